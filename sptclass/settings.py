@@ -17,6 +17,7 @@ import tomli_w
 from sptclass.errors import SettingsError
 
 FORMAT_VERSION = 1
+SPOT_SIZE_PX = 3.0
 SHORTEST_SEGMENT, LONGEST_SEGMENT = 20, 1000
 
 
@@ -89,8 +90,9 @@ class TrackingSettings:
     fiji: str | None = None
     """The Fiji folder, or a Maven endpoint to download. By default $SPTCLASS_FIJI, else the usual
     places."""
-    spot_size_px: float = 3.0
-    """Diameter of a spot, in pixels."""
+    spot_size_px: float | None = None
+    """Diameter of a spot, in pixels. By default 3, or the measured size if the spots are much
+    wider and no threshold is given."""
     threshold: float | None = None
     """The least quality of a spot, as in TrackMate's LoG detector. Chosen from the movie's noise
     if not given."""

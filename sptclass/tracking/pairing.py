@@ -1,0 +1,121 @@
+"""Finding the pairs of points that are near each other, and the best one-to-one choice of them."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from sptclass.data import Bools, Floats, Ints
+from sptclass.errors import SettingsError
+from sptclass.tracking.spots import Places
+
+MOST_PAIRS_A_SPOT = 100
+_PAIRS_ALWAYS_ALLOWED = 5_000_000
+_PAIRS_A_SOLVE = 3000  # the solver's time grows faster than its input
+
+
+def near_pairs(
+    sources: Places, targets: Places, reach_px: float, lags: Iterable[int] = (0,)
+) -> tuple[Ints, Ints, Floats]:
+    """Sources, targets and squared distances of all pairs within reach and `lags` frames apart."""
+    if not len(sources) or not len(targets):
+        return np.empty(0, int), np.empty(0, int), np.empty(0)
+    source_keys, target_keys, strip, frame = _sort_keys(sources, targets, reach_px)
+    source_order, target_order = np.argsort(source_keys), np.argsort(target_keys)
+    source_keys, target_keys = source_keys[source_order], target_keys[target_order]
+    found = []
+    for shift in [lag * frame + side * strip for lag in lags for side in (-1, 0, 1)]:
+        i, j = _within(source_keys + shift, target_keys, reach_px + 0.01)
+        i, j = source_order[i], target_order[j]
+        squared = (sources.x[i] - targets.x[j]) ** 2 + (sources.y[i] - targets.y[j]) ** 2
+        near = squared <= reach_px**2
+        found.append((i[near], j[near], squared[near]))
+    i, j, squared = (np.concatenate(column) for column in zip(*found, strict=True))
+    order = np.argsort(i * len(targets) + j, kind="stable")
+    return i[order], j[order], squared[order]
+
+
+def _sort_keys(a: Places, b: Places, reach_px: float) -> tuple[Floats, Floats, float, float]:
+    """Lay every frame's horizontal strips end to end on one line, where neighbours are adjacent.
+
+    Gives the places of `a` and `b` on that line, and the lengths of a strip and of a frame.
+    """
+    height_px = max(reach_px, 1.0)
+    left, top = min(a.x.min(), b.x.min()), min(a.y.min(), b.y.min())
+    strip = float(max(a.x.max(), b.x.max()) - left + 2 * height_px + 1)
+    frame = strip * float((max(a.y.max(), b.y.max()) - top) // height_px + 3)
+    keys = [p.frame * frame + np.floor((p.y - top) / height_px) * strip + p.x for p in (a, b)]
+    return keys[0], keys[1], strip, frame
+
+
+def _within(queries: Floats, keys: Floats, reach: float) -> tuple[Ints, Ints]:
+    low = np.searchsorted(keys, queries - reach)
+    counts = np.searchsorted(keys, queries + reach) - low
+    if counts.sum() > max(_PAIRS_ALWAYS_ALLOWED, MOST_PAIRS_A_SPOT * len(queries)) / 3:
+        raise SettingsError(
+            f"Each spot has over {MOST_PAIRS_A_SPOT} others within {reach:.0f} pixels, too many "
+            "to link. Lower --link-distance and --gap-distance, or raise --threshold."
+        )
+    i = np.repeat(np.arange(len(queries)), counts)
+    return i, np.arange(len(i)) + np.repeat(low - np.cumsum(counts) + counts, counts)
+
+
+def best_pairs(sources: Ints, targets: Ints, gains: Floats) -> Bools:
+    """Choose pairs, each source and each target at most once, for the greatest total gain."""
+    chosen = np.zeros(len(gains), bool)
+    undecided = np.flatnonzero(gains > 0)
+    while len(undecided):
+        s, t, g = sources[undecided], targets[undecided], gains[undecided]
+        # A pair that outweighs its two best rivals together is in every best choice.
+        sure = g > _best_rival(s, g) + _best_rival(t, g)
+        chosen[undecided[sure]] = True
+        undecided = undecided[~(np.isin(s, s[sure]) | np.isin(t, t[sure]))]
+        if len(undecided) > 0.9 * len(g):
+            break
+    if len(undecided):
+        chosen[undecided] = _solve(sources[undecided], targets[undecided], gains[undecided])
+    return chosen
+
+
+def _best_rival(owners: Ints, gains: Floats) -> Floats:
+    """For each pair, the greatest gain of another pair with the same owner, or 0."""
+    best, second = np.zeros((2, owners.max() + 1))
+    np.maximum.at(best, owners, gains)
+    is_best = gains == best[owners]
+    is_sole_best = is_best & (np.bincount(owners, is_best)[owners] == 1)
+    np.maximum.at(second, owners, np.where(is_sole_best, 0.0, gains))
+    return np.where(is_sole_best, second[owners], best[owners])
+
+
+def _solve(sources: Ints, targets: Ints, gains: Floats) -> Bools:
+    """Solve the groups of pairs that compete, a few whole groups at a time."""
+    from scipy.sparse import coo_array, csgraph
+
+    rows, columns = _ranks(sources), _ranks(targets)
+    n_nodes = rows.max() + columns.max() + 2
+    graph = coo_array((gains, (rows, rows.max() + 1 + columns)), shape=(n_nodes, n_nodes))
+    groups = csgraph.connected_components(graph, directed=False)[1][rows]
+    order = np.argsort(groups, kind="stable")
+    cuts = np.unique(np.searchsorted(groups[order], groups[order[::_PAIRS_A_SOLVE]]))
+    chosen = np.zeros(len(gains), bool)
+    for start, stop in pairwise([*cuts, len(order)]):
+        part = order[start:stop]
+        chosen[part] = _assign(_ranks(rows[part]), _ranks(columns[part]), gains[part])
+    return chosen
+
+
+def _assign(rows: Ints, columns: Ints, gains: Floats) -> Bools:
+    from scipy.sparse import csgraph, csr_array
+
+    # Each row gets a spare column that means "unpaired". Costs must be above zero, and whole
+    # numbers keep the solver from cycling on rounding errors.
+    spare = np.arange(rows.max() + 1)
+    gains = np.ceil(gains * (2**24 / gains.max()))
+    costs = 2**25 - np.r_[gains, np.zeros(len(spare))]
+    places = np.r_[rows, spare], np.r_[columns, columns.max() + 1 + spare]
+    _, partner = csgraph.min_weight_full_bipartite_matching(csr_array((costs, places)))
+    return partner[rows] == columns
+
+
+def _ranks(values: Ints) -> Ints:
+    return np.unique(values, return_inverse=True)[1].astype(np.int32)
