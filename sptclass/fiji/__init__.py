@@ -1,0 +1,1 @@
+"""Finding a Fiji, running its Java in a child process, and installing our scripts in it."""

@@ -1,0 +1,124 @@
+"""A headless Fiji in a child process, which can be timed out and always ends with its parent."""
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from sptclass.errors import FijiError, SptclassError
+from sptclass.fiji import jvm
+from sptclass.fiji.locate import OLDEST_JAVA, Fiji, MavenEndpoint
+
+Result = TypeVar("Result")
+
+START_LIMIT_S = 180
+DOWNLOAD_LIMIT_S = 3600
+
+_NEW_JAVA = "Install a current Fiji, which brings its own Java, or set JAVA_HOME to Java 21."
+_REMEDIES = {
+    "OutOfMemory": "Java ran out of memory: raise --threshold or lower --link-distance.",
+    "UnsupportedClassVersion": f"Its Java is too old for it. {_NEW_JAVA}",
+    "JVMNotFound": f"No Java {OLDEST_JAVA} or later was found. {_NEW_JAVA}",
+    "Java 11 or later": _NEW_JAVA,
+    "": "Update Fiji with Help > Update, or install a current one.",
+}
+
+
+class FijiProcess:
+    """A running Fiji, in which functions can be called."""
+
+    def __init__(self, fiji: Fiji) -> None:
+        self.fiji = fiji
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the child)
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "sptclass.fiji.child"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        self._replies: SimpleQueue[tuple[Any, SptclassError | str | None]] = SimpleQueue()
+        threading.Thread(target=self._receive, daemon=True).start()
+        limit_s = DOWNLOAD_LIMIT_S if isinstance(fiji, MavenEndpoint) else START_LIMIT_S
+        self.java_version = self.call(jvm.start, fiji, limit_s=limit_s)
+
+    @property
+    def is_running(self) -> bool:
+        return self._child.poll() is None
+
+    def call(
+        self, function: Callable[..., Result], *arguments: Any, limit_s: float | None = None
+    ) -> Result:
+        """Run a module-level function in the child. Any failure ends the child."""
+        try:
+            self._send(function, arguments)
+            result, failure = self._reply(limit_s)
+            if failure is not None:
+                raise self._error(failure) if isinstance(failure, str) else failure
+        except BaseException:
+            self.close()
+            raise
+        return result
+
+    def close(self) -> None:
+        self._child.kill()
+        self._child.wait()
+        assert self._child.stdin
+        with suppress(OSError):
+            self._child.stdin.close()
+
+    def _send(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        assert self._child.stdin
+        with suppress(OSError):  # a dead child is reported by `_receive`
+            pickle.dump((function, arguments), self._child.stdin)
+            self._child.stdin.flush()
+
+    def _reply(self, limit_s: float | None) -> tuple[Any, SptclassError | str | None]:
+        try:
+            return self._replies.get(timeout=limit_s)
+        except Empty:
+            return None, f"no answer in {limit_s:g} s"
+
+    def _receive(self) -> None:
+        assert self._child.stdout
+        with self._child.stdout as replies, self._log:
+            with suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    self._replies.put(pickle.load(replies))
+            self._log.seek(0)
+            last_words = " ".join(self._log.read().decode(errors="replace").split())[-300:]
+        self._replies.put((None, f"Java stopped: {last_words}"))
+
+    def _error(self, failure: str) -> FijiError:
+        remedy = next(remedy for sign, remedy in _REMEDIES.items() if sign in failure)
+        cause = failure.strip().splitlines()[0][:400].rstrip(". ")
+        return FijiError(f"The Fiji in {self.fiji} does not work ({cause}). {remedy}")
+
+
+_current: FijiProcess | None = None
+_turn = threading.RLock()
+
+
+@contextmanager
+def running(fiji: Fiji) -> Iterator[FijiProcess]:
+    """Sole use of this process's one Fiji, which is started if need be and then kept."""
+    global _current
+    with _turn:
+        if _current is None or _current.fiji != fiji or not _current.is_running:
+            release()
+            _current = FijiProcess(fiji)
+        yield _current
+
+
+@atexit.register
+def release() -> None:
+    """End this process's Fiji, if it has one."""
+    if _current is not None:
+        _current.close()
