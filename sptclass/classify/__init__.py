@@ -1,0 +1,1 @@
+"""The forests that give each segment its class, and their training."""

@@ -1,0 +1,1 @@
+"""Segments of tracks, and what can be measured on them."""

@@ -1,0 +1,1 @@
+"""Tracks and movies whose motion is known."""
