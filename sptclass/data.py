@@ -98,6 +98,14 @@ class Tracks:
     movie: MovieSummary | None = None
 
     @property
+    def frames(self) -> range:
+        """The movie's frames; with no movie, those from the first spot to the last."""
+        if self.movie is not None:
+            return range(self.movie.n_frames)
+        frames = self.spots["frame"]
+        return range(frames.min(), frames.max() + 1) if len(frames) else range(0)
+
+    @property
     def um_per_unit(self) -> float | None:
         """The length of one `unit` in µm, if known."""
         return {"um": 1.0, "px": self.calibration.pixel_size_um, "unknown": None}[self.unit]

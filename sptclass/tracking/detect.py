@@ -58,7 +58,9 @@ def _maxima(quality: Floats, candidates: Ints) -> tuple[Ints, ...]:
         rows, columns = candidates // width % height + down, candidates % width + right
         # A neighbour beyond the edge mirrors one inside, which has its own turn.
         inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
-        candidates = candidates[flat[candidates + inside * (down * width + right)] <= flat[candidates]]
+        candidates = candidates[
+            flat[candidates + inside * (down * width + right)] <= flat[candidates]
+        ]
     return np.unravel_index(candidates, quality.shape)
 
 

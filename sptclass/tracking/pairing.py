@@ -66,8 +66,10 @@ def best_pairs(sources: Ints, targets: Ints, gains: Floats) -> Bools:
     undecided = np.flatnonzero(gains > 0)
     while len(undecided):
         s, t, g = sources[undecided], targets[undecided], gains[undecided]
-        # A pair that outweighs its two best rivals together is in every best choice.
-        sure = g > _best_rival(s, g) + _best_rival(t, g)
+        # A pair that is worth its two best rivals together is in a best choice.
+        sure = np.flatnonzero(g >= _best_rival(s, g) + _best_rival(t, g))
+        for owners in (s, t):  # of tied rivals, the first wins
+            sure = sure[np.sort(np.unique(owners[sure], return_index=True)[1])]
         chosen[undecided[sure]] = True
         undecided = undecided[~(np.isin(s, s[sure]) | np.isin(t, t[sure]))]
         if len(undecided) > 0.9 * len(g):

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from sptclass.data import Movie
-from sptclass.errors import InputError
-
-MOST_SPOTS_A_FRAME = 100_000
+from sptclass.io.limits import MAX_SPOTS_PER_FRAME, check_limit
 
 
 @dataclass(frozen=True)
@@ -18,9 +16,5 @@ class Parameters:
 
 
 def check_spot_count(movie: Movie, frame: int, n_spots: int) -> None:
-    if n_spots > MOST_SPOTS_A_FRAME:
-        raise InputError(
-            movie.source,
-            f"Frame {frame} has {n_spots:,} spots, over the limit of {MOST_SPOTS_A_FRAME:,}.",
-            "Raise --threshold, or leave it out to have it chosen from the noise.",
-        )
+    remedy = "Raise --threshold, or leave it out to have it chosen from the noise."
+    check_limit(movie.source, n_spots, MAX_SPOTS_PER_FRAME, f"spots in frame {frame}", remedy)

@@ -83,7 +83,13 @@ def _detect_frame(pixels: Pixels, parameters: Parameters) -> Any:
     image = _java("net.imglib2.img.array.ArrayImgs").floats(values, JLong[:](pixels.shape[::-1]))
     radius_px, subpixel, median_filter = parameters.spot_size_px / 2, True, False
     detector = _java(f"{_PACKAGE}.detection.LogDetector")(
-        image, image, JDouble[:]([1, 1, 1]), radius_px, parameters.threshold, subpixel, median_filter
+        image,
+        image,
+        JDouble[:]([1, 1, 1]),
+        radius_px,
+        parameters.threshold,
+        subpixel,
+        median_filter,
     )
     return _result_of(detector, threads=1)
 

@@ -1,0 +1,1 @@
+"""Better positions and links than an engine gives, whichever engine it was."""

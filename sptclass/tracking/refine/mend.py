@@ -1,0 +1,32 @@
+"""Linking the fitted spots into tracks that are long and each of one particle."""
+
+import numpy as np
+
+from sptclass.data import Bools, Floats, Ints
+from sptclass.tracking.link import link_frames
+from sptclass.tracking.parameters import Parameters
+from sptclass.tracking.refine.joins import join_ends
+from sptclass.tracking.refine.meetings import cut_toss_ups, untangle
+from sptclass.tracking.refine.positions import Measured
+from sptclass.tracking.refine.steps import StepModel
+from sptclass.tracking.spots import first_spots
+
+_FEWEST_DETECTIONS = 2
+
+
+def mend(
+    spots: Measured, precision_px: Floats, parameters: Parameters, area_px2: int
+) -> tuple[Bools, Ints]:
+    """Which spots to keep, and each spot's successor."""
+
+    def model(links: Ints) -> StepModel:
+        return StepModel(spots, precision_px, links, parameters)
+
+    reach_px = parameters.link_distance_px
+    successor = link_frames(spots, reach_px)
+    successor = join_ends(model(successor), successor, parameters, area_px2)
+    # A faint spot is believed only as part of a track that the engine saw by itself.
+    track = first_spots(successor)
+    keep = spots.is_detected | (np.bincount(track, spots.is_detected)[track] >= _FEWEST_DETECTIONS)
+    successor = untangle(model(successor), successor, spots.amplitude, reach_px)
+    return keep, cut_toss_ups(model(successor), successor, spots.amplitude, reach_px)

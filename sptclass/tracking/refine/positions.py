@@ -1,0 +1,123 @@
+"""One pass over the frames: fit the engine's spots, and look again for the lost ones."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from sptclass.data import Bools, Floats, Ints, Movie, Pixels
+from sptclass.tracking.blocks import Workers
+from sptclass.tracking.optics import Psf, without_hot_pixels
+from sptclass.tracking.pairing import near_pairs
+from sptclass.tracking.refine.fit import Emitters, Fit, Fitted
+from sptclass.tracking.refine.lost import Wanted, lost_spots
+from sptclass.tracking.refine.search import search
+from sptclass.tracking.spots import NONE, Places, Spots, first_spots, group_quantiles
+from sptclass.tracking.survey import Survey
+
+_BLOCK_PIXELS = 2**24
+_LEAST_SIGNIFICANCE = 3.0  # below it a detection is a hot pixel, an edge or a double
+_FARTHEST_SIGMAS = 2.5  # a fit that ends further from its start has run off to something else
+_DIMMEST_HIDDEN = 0.65  # of its known brightness; sharing one spot's light would give it 0.4
+_SAME_SPOT_SIGMAS = 1.0
+
+
+@dataclass(frozen=True)
+class Measured(Fitted):
+    quality: Floats
+    is_detected: Bools  # by the engine, not by looking again
+
+
+@dataclass(frozen=True)
+class _Job:
+    movie: Movie
+    survey: Survey
+    psf: Psf
+    spots: Spots
+    usual_quality: Floats
+    wanted: Wanted
+
+
+def measure_spots(
+    movie: Movie, survey: Survey, psf: Psf, spots: Spots, successor: Ints, workers: Workers
+) -> Measured:
+    """The fitted spots, old and new, in reading order."""
+    usual_quality = group_quantiles(first_spots(successor), spots.quality, 0.5)
+    wanted = lost_spots(spots, successor, usual_quality, survey.parameters, movie.n_frames)
+    job = _Job(movie, survey, psf, spots, usual_quality, wanted)
+    blocks = workers.map_blocks("Fitting spots", movie, _BLOCK_PIXELS, lambda b: _measure(job, b))
+    return Measured.joined(blocks)
+
+
+def _measure(job: _Job, block: range) -> Measured:
+    frames = {i: without_hot_pixels(job.movie.read_frame(i), job.survey.hot_pixels) for i in block}
+    rows = np.arange(*np.searchsorted(job.spots.frame, (block.start, block.stop)))
+    rows = rows[_is_distinct(job.spots[rows], job.psf)]
+    detected = _emitters(job.spots[rows], job.spots.quality[rows], job.psf)
+    Fit(frames, detected, job.psf, job.survey.saturation).settle(rounds=2)
+    found = job.wanted[slice(*np.searchsorted(job.wanted.frame, (block.start, block.stop)))]
+    if len(found):
+        found = search(frames, found, detected, job.psf, job.survey.parameters.link_distance_px)
+    hosts = np.isin(rows, found.host)
+    detected.known_amplitude[hosts] = job.usual_quality[rows[hosts]] * job.psf.amplitude_per_quality
+    return _fit_together(job, frames, detected, job.spots.quality[rows], found)
+
+
+def _is_distinct(spots: Spots, psf: Psf) -> Bools:
+    """The detector can put two spots in one place."""
+    i, j, _ = near_pairs(spots, spots, _SAME_SPOT_SIGMAS * psf.sigma_px)
+    return np.bincount(i, j < i, len(spots)) == 0
+
+
+def _emitters(places: Places, quality: Floats, psf: Psf) -> Emitters:
+    amplitude = quality * psf.amplitude_per_quality
+    free = np.full(len(places), np.nan)
+    return Emitters(places.frame, places.x.copy(), places.y.copy(), amplitude, free)
+
+
+def _fit_together(
+    job: _Job, frames: Mapping[int, Pixels], detected: Emitters, quality: Floats, found: Wanted
+) -> Measured:
+    added = _emitters(found, found.quality, job.psf)
+    added.known_amplitude[:] = added.amplitude
+    order = np.argsort(np.r_[detected.frame, added.frame], kind="stable")
+    start = Emitters.joined([detected, added])[order]
+    is_detected = order < len(detected)
+    is_hosted = np.r_[np.zeros(len(detected), bool), found.host != NONE][order]
+    fit = Fit(frames, start[np.arange(len(start))], job.psf, job.survey.saturation)
+    fit.settle()
+    dark = _ran_off(start, fit.emitters, job) | (fit.emitters.amplitude <= 0)
+    dark |= is_hosted & (fit.free_amplitude < _DIMMEST_HIDDEN * start.known_amplitude)
+    fit.switch_off(dark)
+    fitted = fit.result()
+    # A spot that was found by looking again gets the quality of its brightness.
+    quality = np.r_[quality, found.quality][order]
+    quality[~is_detected] = fit.free_amplitude[~is_detected] / job.psf.amplitude_per_quality
+    significance = fit.free_amplitude * job.psf.sigma_px * math.sqrt(math.pi)
+    is_real = significance > _LEAST_SIGNIFICANCE * fitted.pixel_noise
+    is_real &= ~dark & ~_ran_off(start, fitted, job) & (fitted.amplitude > 0)
+    measured = Measured(**vars(fitted), quality=quality, is_detected=is_detected)[is_real]
+    return measured[measured.reading_order()]
+
+
+def _ran_off(start: Places, end: Places, job: _Job) -> Bools:
+    moved_px = np.hypot(end.x - start.x, end.y - start.y)
+    is_outside = np.abs(2 * end.x + 1 - job.movie.width) > job.movie.width
+    is_outside |= np.abs(2 * end.y + 1 - job.movie.height) > job.movie.height
+    return is_outside | (moved_px > _FARTHEST_SIGMAS * job.psf.sigma_px)
+
+
+def precisions_px(spots: Measured) -> Floats:
+    """Each position's standard error on one axis.
+
+    A spot adds photon noise of its own, in step with its amplitude. How much is measured from all
+    spots together, so no camera gain need be known.
+    """
+    window_variance = spots.pixel_noise**2
+    alone = spots.crowding <= np.quantile(spots.crowding, 0.5)
+    gain = max(
+        0, (spots.core_variance - window_variance)[alone].sum() / spots.amplitude[alone].sum()
+    )
+    variance = (window_variance + gain * spots.amplitude) / (math.pi / 2 * spots.amplitude**2)
+    return np.sqrt(variance * (1 + 10 * np.minimum(spots.crowding, 1)))
