@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sptclass.data import Calibration, Chosen
+from sptclass.data import Calibration, Chosen, Floats, Ints
 from sptclass.errors import InputError
 from sptclass.io.limits import Source
 from sptclass.io.units import NO_SCALE, SECONDS_PER_UNIT, UM_PER_UNIT, unit_symbol
@@ -16,6 +16,7 @@ from sptclass.settings import InputSettings, option_name
 
 Quantity = Literal["pixel_size_um", "pixel_height_um", "frame_interval_s", "exposure_s"]
 
+PIXEL_AXES: tuple[tuple[str, Quantity], ...] = (("X", "pixel_size_um"), ("Y", "pixel_height_um"))
 AGREEMENT = 0.02  # values closer than this share are the same, but for rounding
 USUAL_PIXEL_UM = (0.02, 0.5)
 
@@ -178,5 +179,12 @@ def from_time_stamps(
         f"rest, up to {steps.max():.4g} s against {typical:.4g} s. All are analysed as equal, "
         "so cut the movie at any long pause."
     )
-    interval = spans[~paused].sum() / counts[~paused].sum()
+    interval = _robust_slope(counts[~paused], spans[~paused])
     return [Reading("frame_interval_s", interval, "s", source, True, caveat * bool(paused.any()))]
+
+
+def _robust_slope(counts: Ints, spans: Floats) -> float:
+    """Seconds a frame over halves of the movie: long, against rounding; many, against outliers."""
+    frames, times = (np.concatenate(([0], np.cumsum(steps))) for steps in (counts, spans))
+    lag = len(times) // 2
+    return float(np.median((times[lag:] - times[:-lag]) / (frames[lag:] - frames[:-lag])))

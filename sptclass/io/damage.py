@@ -36,9 +36,14 @@ def reading(source: Source, what: str = "It") -> Iterator[None]:
 
 
 def cut_short(source: Source, found: int, expected: int | None) -> InputError:
-    of_expected = f"of the {expected} expected" if expected else "and more should follow"
+    of_expected = f"of the {expected} expected" if expected else "before the break"
     problem = f"The file is cut short: {found} frames were found {of_expected}."
     return InputError(source, problem, COPY_AGAIN)
+
+
+def parts_missing(source: Source, names: list[str]) -> InputError:
+    problem = f"It is part of a set of files, of which {len(names)} are missing: {some_of(names)}."
+    return InputError(source, problem, "Put all parts in one folder, under their original names.")
 
 
 def some_of(names: list[str], most: int = 5) -> str:

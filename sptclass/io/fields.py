@@ -8,9 +8,10 @@ from pathlib import Path
 from types import ModuleType
 
 from sptclass.data import Movie, Tracks
+from sptclass.io.calibration import usable_value
 from sptclass.io.damage import reading
 from sptclass.io.formats import Format, detect_format
-from sptclass.io.movies.stack import movie_from_stack
+from sptclass.io.movies.stack import Plane, movie_from_stack
 from sptclass.io.names import unique_names
 from sptclass.io.tracks.points import tracks_from_points
 from sptclass.settings import InputSettings
@@ -63,6 +64,14 @@ def list_fields(path: Path, settings: InputSettings) -> list[Field]:
             Field(path, name if len(names) > 1 else "", series.files, found, index, settings)
             for index, (name, series) in enumerate(zip(names, all_series, strict=True))
         ]
+
+
+def stored_pixel_size_um(movie_path: Path) -> float | None:
+    """The pixel size that a movie's first series states, with no option applied."""
+    with reading(movie_path), _reader(detect_format(movie_path)).open_series(movie_path) as series:
+        readings = series[0].load().readings([Plane(0, 0, 0)])
+    sizes = (usable_value(one) for one in readings if one.quantity == "pixel_size_um")
+    return next(filter(None, sizes), None)
 
 
 def _reader(found: Format) -> ModuleType:

@@ -7,6 +7,7 @@ from sptclass.errors import InputError
 from sptclass.io.damage import reading
 
 HEAD_BYTES = 4096
+PNG_SIGNATURE = b"\x89PNG"
 SUPPORTED = "Give a TIFF, STK, CZI, ND2 or LIF movie, or tracks as CSV, Excel, XML or .mat."
 
 

@@ -94,8 +94,8 @@ def _split(lines: list[str], separator: str) -> list[Row]:
     return [[cell.strip() for cell in row] for row in rows]
 
 
-def _is_numbers(row: Row) -> bool:
-    return any(_NUMBER.fullmatch(cell) for cell in row)
+def count_numbers(row: Row) -> int:
+    return sum(_NUMBER.fullmatch(cell) is not None for cell in row)
 
 
 def _find_header(
@@ -103,18 +103,18 @@ def _find_header(
 ) -> tuple[Row, tuple[Row, ...], int] | None:
     """The header, the rows of words below it, and the index of the first row of data."""
     if is_header is None:
-        starts = (n for n, row in enumerate(rows) if len(list(filter(_NUMBER.fullmatch, row))) >= 4)
+        starts = (n for n, row in enumerate(rows) if count_numbers(row) >= 4)
         return next((([""] * len(rows[n]), (), n) for n in starts), None)
     at = next((n for n, row in enumerate(rows) if any(row) and is_header(row)), None)
     if at is None:
         return None
-    below = () if as_text else tuple(takewhile(lambda row: not _is_numbers(row), rows[at + 1 :]))
+    below = () if as_text else tuple(takewhile(lambda row: not count_numbers(row), rows[at + 1 :]))
     return rows[at], below, at + 1 + len(below)
 
 
 def _no_header(path: Path) -> NoHeaderError:
     rows = head_rows(path, SEPARATORS[:-1])  # split at spaces, any title looks like a header
-    worded = ([cell for cell in row if cell] for row in rows if not _is_numbers(row))
+    worded = ([cell for cell in row if cell] for row in rows if not count_numbers(row))
     likeliest = max(worded, key=len, default=[])
     seen = f" The likeliest has: {', '.join(likeliest)[:300]}." if likeliest else ""
     error = NoHeaderError(path, f"No row names the columns needed.{seen}", "Add a header row.")

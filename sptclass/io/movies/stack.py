@@ -1,6 +1,6 @@
 """From the planes of any format to a movie: choosing the channel, the slice and the time axis."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -47,6 +47,21 @@ class Series:
     name: str
     files: tuple[Path, ...]
     load: Callable[[], Stack]
+
+
+def flat_index(at: Mapping[str, int], sizes: Mapping[str, int]) -> int:
+    """Which plane of a file this is, where `sizes` lists the axes with the slowest first."""
+    index = 0
+    for axis, size in sizes.items():
+        index = index * size + at[axis]
+    return index
+
+
+def check_no_other_axes(path: Path, sizes: Mapping[str, int]) -> None:
+    """Refuse axes such as phase, view or wavelength, of which no option chooses one."""
+    if others := [f"{axis} ({n})" for axis, n in sizes.items() if n > 1 and axis not in "TZCYXS"]:
+        problem = f"Besides time, Z and channel it has the axes {', '.join(others)}."
+        raise InputError(path, problem, "Export one time series from it, as TIFF.")
 
 
 def movie_from_array(array: ArrayLike, settings: InputSettings) -> Movie:

@@ -12,7 +12,9 @@ from tifffile import TiffFile
 
 from sptclass.errors import InputError
 from sptclass.io.calibration import Reading
-from sptclass.io.movies.stack import Plane, Series, Stack
+from sptclass.io.movies.micromanager import micromanager_series
+from sptclass.io.movies.ome import ome_series
+from sptclass.io.movies.stack import Plane, Series, Stack, flat_index
 from sptclass.io.movies.tiff_pages import TiffPages
 from sptclass.io.movies.tiff_scales import tiff_readings
 
@@ -29,7 +31,9 @@ def open_series(path: Path) -> Iterator[list[Series]]:
 
 def _described_series(path: Path, tiff: TiffFile) -> list[Series]:
     """The series of a file whose metadata places each plane, perhaps in other files."""
-    return []
+    if tiff.is_micromanager and (series := micromanager_series(path, tiff)):
+        return series
+    return ome_series(path, tiff) if tiff.is_ome else []
 
 
 def _own_series(path: Path, tiff: TiffFile) -> list[Series]:
@@ -104,10 +108,7 @@ def _load(tiff: TiffFile, sizes: Sizes, position: int, first: int, stop: int) ->
         sizes = _extended(pages, sizes)
 
     def page_index(plane: Plane) -> int:
-        at, index = {"T": plane.t, "Z": plane.z, "C": plane.c, "R": position}, 0
-        for axis, size in sizes.items():
-            index = index * size + at[axis]
-        return index
+        return flat_index({"T": plane.t, "Z": plane.z, "C": plane.c, "R": position}, sizes)
 
     def readings(planes: Sequence[Plane]) -> list[Reading]:
         return tiff_readings(tiff, [page_index(plane) for plane in planes])

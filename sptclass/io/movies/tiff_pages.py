@@ -4,17 +4,18 @@ import struct
 from collections.abc import Sequence
 from math import inf
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from tifffile import TiffFile, TiffFileError, TiffFrame, TiffPage
 
 from sptclass.data import Pixels
 from sptclass.errors import InputError
-from sptclass.io.damage import cut_short
+from sptclass.io.damage import cut_short, reading
 from sptclass.io.limits import check_frame_size, check_plane_count
 
 Segments = tuple[Sequence[int], Sequence[int]]  # the offsets and byte counts of strips or tiles
+_DESCRIPTION = 270
 _LAYOUT_TAGS = (256, 257, 258, 259, 277, 339)  # size, bits, compression, samples, number type
 
 
@@ -23,7 +24,7 @@ class TiffPages:
 
     def __init__(self, tiff: TiffFile, declared: int = 0, first: int = 0, stop: int = 0) -> None:
         """Locate the pages from `first` to `stop` or the end. A header promises `declared`."""
-        self.path = Path(tiff.filehandle.path)
+        self.path, self.first = Path(tiff.filehandle.path), first
         self._key = tiff.pages.get(first).aspage()
         self.frame_shape = (self._key.imagelength, self._key.imagewidth)
         check_frame_size(self.path, *self.frame_shape)
@@ -36,6 +37,15 @@ class TiffPages:
             self._segments, self.is_whole = self._block_segments(declared)
         else:
             self._segments, self.is_whole = self._page_segments(tiff, first, stop)
+        # OME's description comes last. Without it, channels would be taken for time points.
+        entries = _directory(tiff, self._key.offset)
+        if not entries or (_DESCRIPTION in entries.values and _DESCRIPTION not in self._key.tags):
+            self.is_whole = False
+
+    @classmethod
+    def of_file(cls, path: Path, first: int = 0, stop: int = 0) -> Self:
+        with reading(path), TiffFile(path) as tiff:
+            return cls(tiff, 0, first, stop)
 
     def __len__(self) -> int:
         return len(self._segments)

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tifffile import TiffFile
 
-from sptclass.io.calibration import Quantity, Reading, from_time_stamps
+from sptclass.io.calibration import PIXEL_AXES, Reading, from_time_stamps
 from sptclass.io.units import UM_PER_UNIT, unit_symbol
 
-AXES: tuple[tuple[str, Quantity], ...] = (("X", "pixel_size_um"), ("Y", "pixel_height_um"))
 _TAG_UNITS = {2: "inch", 3: "cm", 4: "mm", 5: "um"}
+_EXPOSURES = ((r"Exposure time \(text\)(?: #\d+)?", "s"), ("Exposure-ms", "ms"))
 _COARSEST_TAG_PIXEL_UM = 5  # anything coarser is a screen's or a printer's resolution
 
 
@@ -30,7 +31,7 @@ def resolution_readings(tiff: TiffFile) -> list[Reading]:
     tags, header = tiff.pages.first.tags, tiff.imagej_metadata or {}
     tag_unit = _TAG_UNITS.get(tags.valueof("ResolutionUnit", 0), "")
     readings = []
-    for axis, quantity in AXES:
+    for axis, quantity in PIXEL_AXES:
         pixels, length = tags.valueof(f"{axis}Resolution", (0, 0))[:2]
         size = length / pixels if pixels else 0
         unit = str(header.get(f"{axis.lower()}unit", header.get("unit", "")))
@@ -51,14 +52,22 @@ def _imagej_time_readings(header: dict[str, Any], n_frames: int) -> list[Reading
     """ImageJ's interval, and what Bio-Formats left in the Info text of a converted movie."""
     info, unit = str(header.get("Info", "")), str(header.get("tunit", "s"))
     nominal = Reading("frame_interval_s", header.get("finterval"), unit, "ImageJ header")
-    exposures = set(re.findall(r"^Exposure time \(text\)(?: #\d+)? = (\S+)$", info, re.MULTILINE))
-    exposure = exposures.pop() if len(exposures) == 1 else None
     stamps = _info_stamps(info, header.get("Labels"), n_frames)
-    return [*stamps, nominal, Reading("exposure_s", exposure, "s", "ImageJ Info text")]
+    return [*stamps, nominal, *_info_exposures(info)]
+
+
+def _info_exposures(info: str) -> list[Reading]:
+    """An exposure counts only if all channels of the original movie shared it."""
+    stated = [({*re.findall(rf"(?m)^ *{key} = (\S+) *$", info)}, unit) for key, unit in _EXPOSURES]
+    return [
+        Reading("exposure_s", values.pop(), unit, "ImageJ Info text")
+        for values, unit in stated
+        if len(values) == 1
+    ]
 
 
 def _info_stamps(info: str, labels: object, n_frames: int) -> list[Reading]:
-    """Info describes the original movie, so its stamps count only if we know which frames remain."""
+    """Info describes the original movie, so we must know which of its frames remain."""
     pairs = re.findall(r"^timestamp #(\d+) = ([-+.\deE]+)$", info, re.MULTILINE)
     stamps = {int(number): float(seconds) for number, seconds in pairs}
     places = (
@@ -80,7 +89,10 @@ def _stk_readings(stk: dict[str, Any], page_indices: Sequence[int]) -> list[Read
         (stamps[list(page_indices)] - stamps[0]) / np.timedelta64(1, "s") if stamps.size else []
     )
     return [
-        *(Reading(name, stk.get(f"{axis}Calibration"), unit, "STK header") for axis, name in AXES),
+        *(
+            Reading(name, stk.get(f"{axis}Calibration"), unit, "STK header")
+            for axis, name in PIXEL_AXES
+        ),
         *from_time_stamps(seconds, "STK time stamps"),
         *_metamorph_exposure(str(stk.get("PlaneDescriptions", [""])[:1])),
     ]
@@ -91,10 +103,26 @@ def _metaseries_readings(plane: dict[str, Any]) -> list[Reading]:
     unit = plane.get("spatial-calibration-units", "") if is_calibrated else ""
     return [
         Reading(name, plane.get(f"spatial-calibration-{axis.lower()}"), unit, "MetaMorph header")
-        for axis, name in AXES
+        for axis, name in PIXEL_AXES
     ]
 
 
 def _metamorph_exposure(description: str) -> list[Reading]:
     stated = re.findall(r"Exposure: ([\d.]+) (ms|s)", description)
     return [Reading("exposure_s", value, unit, "STK header") for value, unit in stated[:1]]
+
+
+def pixel_in_imagej(path: Path) -> tuple[str, float]:
+    """The unit and the pixel width that ImageJ shows for a TIFF, whether or not they are true."""
+    with TiffFile(path) as tiff:
+        tags, header = tiff.pages.first.tags, tiff.imagej_metadata
+        pixels, length = tags.valueof("XResolution", (0, 0))[:2]
+        tag_unit = _TAG_UNITS.get(tags.valueof("ResolutionUnit", 0), "")
+    width = length / pixels if pixels else 0
+    unit = str(header.get("unit", "")) if header else tag_unit
+    if not width or (tag_unit == "inch" and width == 1 / 72):
+        return "pixel", 1.0
+    is_tiny_cm = unit == "cm" and width <= (1e-4 if header else 1e-3)
+    if is_tiny_cm or (tag_unit, unit) == ("cm", "um"):
+        return "micron", width * UM_PER_UNIT["cm"]
+    return "micron" if unit_symbol(unit) == "um" else unit or "pixel", width

@@ -12,7 +12,6 @@ from sptclass.errors import InputError
 from sptclass.io.calibration import Reading
 from sptclass.io.limits import Source
 from sptclass.io.tables import Table
-from sptclass.io.tracks.cells import numbers, parse_numbers, track_ids
 from sptclass.io.tracks.headers import (
     COLUMNS_EXAMPLE,
     Column,
@@ -25,6 +24,7 @@ from sptclass.io.tracks.headers import (
 )
 from sptclass.io.tracks.points import Numbers, Points, tracks_from_points
 from sptclass.io.tracks.timing import frames_from_times, interval_readings
+from sptclass.io.tracks.values import numbers, parse_numbers, track_ids
 from sptclass.io.units import UM_PER_UNIT, is_length, is_time, unit_symbol
 from sptclass.settings import InputSettings
 

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from sptclass.errors import SettingsError
 from sptclass.io.units import is_length, is_time, unit_symbol
 
-_AXIS = "{0} position{0} pos{0} {0}position {0}pos {0}coordinate {0}coord coordinate{0} coord{0} centroid{0} {0}centroid center{0} centre{0} location{0}"
+_AXIS = (
+    "{0} position{0} pos{0} {0}position {0}pos {0}coordinate {0}coord coordinate{0} coord{0} "
+    "centroid{0} {0}centroid center{0} centre{0} location{0}"
+)
 # In lower case and without punctuation; the likeliest first.
 USUAL_NAMES = {
-    "track": "trackid trajectory particle track trajectoryid particleid tracknumber trackno tracknr "
-    "trackn trackindex trajectorynumber trajectoryno traj trajid trajidx tid tracks molecule "
-    "moleculeid id",
+    "track": "trackid trajectory particle track trajectoryid particleid tracknumber trackno "
+    "tracknr trackn trackindex trajectorynumber trajectoryno traj trajid trajidx tid tracks "
+    "molecule moleculeid id",
     "frame": "frame framenumber frameno framenr frameindex frameidx frameid framenum frames "
     "timepoint timeindex slice slicen sliceno",
     "time": "positiont t time timestamp elapsedtime",

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from sptclass.io.tables import NoHeaderError, Row, Table, load_table
-from sptclass.io.tracks.cells import numbers, parse_numbers
 from sptclass.io.tracks.columns import lacking_columns, points_from_table
 from sptclass.io.tracks.headers import missing_roles, named_columns
 from sptclass.io.tracks.points import Points, kept_ids, without_virtual
+from sptclass.io.tracks.values import numbers, parse_numbers
 from sptclass.settings import InputSettings
 
 ICY_HEADER = ["", "", "t", "x", "y"]

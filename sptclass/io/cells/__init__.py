@@ -1,0 +1,1 @@
+"""Cell outlines: finding the file for a movie, and reading ImageJ ROIs and label images."""

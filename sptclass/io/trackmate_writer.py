@@ -1,0 +1,162 @@
+"""Writing tracks as a TrackMate file, with each spot's, link's and track's class as a feature."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sptclass.data import CLASSES, UNLINKED, Floats, Ints, Tracks
+from sptclass.io.trackmate_layout import CLASS_FEATURE, Scale, closing, fiji_scale, opening
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NO_CLASS = -1
+ROWS_AT_ONCE = 50_000
+LARGEST_JAVA_INT = 2**31 - 1
+# By class, with nothing at NO_CLASS: TrackMate shows a missing value in a colour of its own.
+_CLASS_ATTRIBUTES = np.array(
+    [*(f' {CLASS_FEATURE}="{n}"' for n in range(len(CLASSES))), ""], object
+)
+
+
+@dataclass(frozen=True)
+class _Spots:
+    """In the file's units, sorted by track and frame. A spot's id is its row."""
+
+    track: Ints
+    frame: Ints
+    x: Floats
+    y: Floats
+    quality: Floats
+    label: Ints
+
+
+def write_trackmate_xml(
+    path: Path,
+    tracks: Tracks,
+    segments: pd.DataFrame,
+    states: pd.DataFrame | None,
+    movie_path: Path | None,
+    spot_size_px: float,
+) -> None:
+    """The class is an index into CLASSES: from `states` where they reach, else from `segments`."""
+    scale, table = fiji_scale(tracks, movie_path), tracks.spots
+    track, frame = table["track_id"].to_numpy(), table["frame"].to_numpy()
+    label = _labels(track, frame, segments)
+    if states is not None:
+        finer = _labels(track, frame, states)
+        label = np.where(finer == NO_CLASS, label, finer)
+    x, y = (table[axis].to_numpy(float) * scale.per_track_unit for axis in "xy")
+    spots = _Spots(track, frame, x, y, np.nan_to_num(table["quality"].to_numpy(float)), label)
+    radius = spot_size_px * scale.pixel_width / 2
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(opening(tracks, scale))
+        file.writelines(_spot_elements(spots, scale, radius))
+        file.writelines(_track_elements(spots, scale))
+        file.write(closing(tracks, scale, movie_path, radius))
+
+
+def _labels(track: Ints, frame: Ints, pieces: pd.DataFrame) -> Ints:
+    """The class of the piece that holds each spot."""
+    labels = np.full(len(track), NO_CLASS)
+    for track_id, first, last, name in zip(
+        *(pieces[column].tolist() for column in ("track_id", "first_frame", "last_frame", "class")),
+        strict=True,
+    ):
+        start, stop = track.searchsorted((track_id, track_id + 1))
+        low, high = start + frame[start:stop].searchsorted((first, last + 1))
+        labels[low:high] = CLASSES.index(name) if name in CLASSES else NO_CLASS
+    return labels
+
+
+def _rows(*columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
+    """Rows of Python numbers, which format fastest, without all of them in memory at once."""
+    return chain.from_iterable(
+        zip(*(column[at : at + ROWS_AT_ONCE].tolist() for column in columns), strict=True)
+        for at in range(0, len(columns[0]), ROWS_AT_ONCE)
+    )
+
+
+def _spot_elements(spots: _Spots, scale: Scale, radius: float) -> Iterator[str]:
+    ids = np.argsort(spots.frame, kind="stable")
+    classes = _CLASS_ATTRIBUTES[spots.label[ids]]
+    rows = _rows(ids, spots.x[ids], spots.y[ids], spots.quality[ids], classes)
+    yield f'<AllSpots nspots="{len(ids)}">\n'
+    for frame, count in _rows(*np.unique(spots.frame, return_counts=True)):
+        spot = (
+            '<Spot ID="%d" POSITION_X="%.9g" POSITION_Y="%.9g" POSITION_Z="0" QUALITY="%.6g" '
+            f'FRAME="{frame}" POSITION_T="{frame * scale.frame_time:.12g}" RADIUS="{radius:.6g}" '
+            'VISIBILITY="1"%s/>\n'
+        )
+        elements = "".join(map(spot.__mod__, islice(rows, count)))
+        yield f'<SpotsInFrame frame="{frame}">\n{elements}</SpotsInFrame>\n'
+    yield "</AllSpots>\n"
+
+
+def _track_elements(spots: _Spots, scale: Scale) -> Iterator[str]:
+    """A track of one spot has no edge, and so is no track to TrackMate."""
+    source = np.flatnonzero((np.diff(spots.track) == 0) & (spots.track[1:] != UNLINKED))
+    ids, first_edge, n_edges = np.unique(spots.track[source], return_index=True, return_counts=True)
+    if ids.max(initial=0) > LARGEST_JAVA_INT:
+        ids = np.arange(len(ids))
+    edges = _edge_elements(spots, source, scale)
+    features = _track_features(spots, source, first_edge, n_edges, scale)
+    yield "<AllTracks>\n"
+    for index, ((track_id, count), rest) in enumerate(
+        zip(_rows(ids, n_edges), features, strict=True)
+    ):
+        yield (
+            f'<Track name="Track_{track_id}" TRACK_ID="{track_id}" TRACK_INDEX="{index}" {rest}>\n'
+            f"{''.join(islice(edges, count))}</Track>\n"
+        )
+    yield "</AllTracks>\n<FilteredTracks>\n"
+    yield from (f'<TrackID TRACK_ID="{track_id}"/>\n' for track_id in ids.tolist())
+    yield "</FilteredTracks>\n"
+
+
+def _distances(spots: _Spots, start: Ints, end: Ints) -> Floats:
+    return np.hypot(spots.x[end] - spots.x[start], spots.y[end] - spots.y[start])
+
+
+def _speeds(spots: _Spots, source: Ints, scale: Scale) -> Floats:
+    durations = (spots.frame[source + 1] - spots.frame[source]) * scale.frame_time
+    return _distances(spots, source, source + 1) / durations
+
+
+def _edge_elements(spots: _Spots, source: Ints, scale: Scale) -> Iterator[str]:
+    edge = '<Edge SPOT_SOURCE_ID="%d" SPOT_TARGET_ID="%d" LINK_COST="%.5g" SPEED="%.5g"%s/>\n'
+    target = source + 1
+    label = np.where(spots.label[source] == NO_CLASS, NO_CLASS, spots.label[target])
+    cost, speed = _distances(spots, source, target) ** 2, _speeds(spots, source, scale)
+    return map(edge.__mod__, _rows(source, target, cost, speed, _CLASS_ATTRIBUTES[label]))
+
+
+def _track_features(
+    spots: _Spots, source: Ints, first_edge: Ints, n_edges: Ints, scale: Scale
+) -> Iterator[str]:
+    first = source[first_edge]
+    last = first + n_edges
+    missed = spots.frame[source + 1] - spots.frame[source] - 1
+    start, stop = spots.frame[first] * scale.frame_time, spots.frame[last] * scale.frame_time
+    votes = np.add.reduceat(spots.label[source, None] == np.arange(len(CLASSES)), first_edge)
+    features = {
+        "NUMBER_SPOTS": n_edges + 1,
+        "NUMBER_GAPS": np.add.reduceat(missed > 0, first_edge),
+        "LONGEST_GAP": np.maximum.reduceat(missed, first_edge),
+        "TRACK_START": start,
+        "TRACK_STOP": stop,
+        "TRACK_DURATION": stop - start,
+        "TRACK_DISPLACEMENT": _distances(spots, first, last),
+        "TRACK_MEAN_SPEED": np.add.reduceat(_speeds(spots, source, scale), first_edge) / n_edges,
+    }
+    commonest = np.where(votes.any(axis=1), votes.argmax(axis=1), NO_CLASS)
+    template = " ".join(f'{name}="%.9g"' for name in features)
+    template += ' NUMBER_SPLITS="0" NUMBER_MERGES="0" NUMBER_COMPLEX="0"%s'
+    return map(template.__mod__, _rows(*features.values(), _CLASS_ATTRIBUTES[commonest]))
