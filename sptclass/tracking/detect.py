@@ -50,6 +50,12 @@ def detect(movie: Movie, frames: Sequence[int], spot_size_px: float, threshold: 
     return spots[spots.reading_order()]
 
 
+def peak_qualities(frame: Pixels, spot_size_px: float) -> Floats:
+    """The quality of every peak above zero, however faint."""
+    quality = log_filter(frame, spot_size_px)[None]
+    return quality[_maxima(quality, np.flatnonzero(quality > 0))]
+
+
 def _maxima(quality: Floats, candidates: Ints) -> tuple[Ints, ...]:
     """Those of the flat indices that have no greater 8-neighbour."""
     _, height, width = quality.shape
