@@ -11,7 +11,7 @@ from sptclass.tracking.detect import log_filter
 from sptclass.tracking.patches import Patches
 from sptclass.tracking.spots import Places
 
-_SIGNIFICANCE = 4.9  # standard deviations; Gaussian noise passes it once in 2 million pixels
+_SIGNIFICANCE = 4.6  # standard deviations; Gaussian noise passes it twice in a million pixels
 _SPOT_SIGNIFICANCE = 4.5  # above this, a peak's surroundings are no measure of the noise
 _TILE_PX = 32
 _NOISIEST_TILES = 0.98

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
 import numpy as np
 
-from sptclass.data import Floats, Ints, Pixels
+from sptclass.data import Floats, Ints, Movie, Pixels
 from sptclass.tracking.pairing import near_pairs
 from sptclass.tracking.patches import Patches, bell, dot
 from sptclass.tracking.spots import Spots
@@ -81,13 +81,15 @@ def find_hot_pixels(picture: Floats) -> tuple[Ints, ...]:
     return rows[is_hot], columns[is_hot]
 
 
-def without_hot_pixels(frame: Pixels, hot_pixels: tuple[Ints, ...]) -> Pixels:
-    """The frame with each hot pixel replaced by the mean of its neighbours."""
-    if not len(hot_pixels[0]):
+def without_hot_pixels(movie: Movie, hot_pixels: tuple[Ints, ...]) -> Movie:
+    """The movie with each hot pixel replaced by the mean of its neighbours."""
+
+    def read_mended(index: int) -> Pixels:
+        frame = movie.read_frame(index).copy()
+        frame[hot_pixels] = _neighbours(frame, *hot_pixels).mean(axis=0)
         return frame
-    mended = frame.copy()
-    mended[hot_pixels] = _neighbours(frame, *hot_pixels).mean(axis=0)
-    return mended
+
+    return replace(movie, read_frame=read_mended) if len(hot_pixels[0]) else movie
 
 
 def _neighbours(image: Pixels, rows: Ints, columns: Ints) -> Pixels:

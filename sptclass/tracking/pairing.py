@@ -35,6 +35,14 @@ def near_pairs(
     return i[order], j[order], squared[order]
 
 
+def nearest(sources: Places, targets: Places, reach_px: float, lag: int = 0) -> tuple[Ints, Ints]:
+    """The sources that have a target within reach, and the nearest target of each."""
+    i, j, squared = near_pairs(sources, targets, reach_px, [lag])
+    order = np.lexsort((squared, i))
+    first = order[np.unique(i[order], return_index=True)[1]]
+    return i[first], j[first]
+
+
 def _sort_keys(a: Places, b: Places, reach_px: float) -> tuple[Floats, Floats, float, float]:
     """Lay every frame's horizontal strips end to end on one line, where neighbours are adjacent.
 

@@ -8,9 +8,11 @@ from sptclass.data import Chosen, Ints, Movie, MovieSummary, Tracks
 from sptclass.settings import TrackingSettings
 from sptclass.tracking.blocks import Workers
 from sptclass.tracking.engines import engine_for
-from sptclass.tracking.optics import Psf
+from sptclass.tracking.link import link_frames
+from sptclass.tracking.optics import Psf, without_hot_pixels
 from sptclass.tracking.refine.mend import mend
 from sptclass.tracking.refine.positions import measure_spots, precisions_px
+from sptclass.tracking.refine.shadows import merge_shadows
 from sptclass.tracking.spots import Spots, links_among, track_ids
 from sptclass.tracking.survey import Survey, survey
 
@@ -20,6 +22,8 @@ Columns = dict[str, Any]
 def track_movie(movie: Movie, settings: TrackingSettings, workers: Workers) -> Tracks:
     name, description, engine = engine_for(settings)
     surveyed = survey(movie, settings)
+    if settings.refine:
+        movie = without_hot_pixels(movie, surveyed.hot_pixels)
     spots, successor = engine(movie, surveyed.parameters, workers)
     chosen = {"engine": Chosen(name, description), **surveyed.chosen}
     psf = surveyed.psf or Psf.nominal(surveyed.parameters.spot_size_px)
@@ -41,6 +45,8 @@ def _refined(
     measured = measure_spots(movie, surveyed, psf, spots, successor, workers)
     if not len(measured):
         return _columns(spots[:0], successor[:0]) | {"snr": np.empty(0), "precision": np.empty(0)}
+    first_links = link_frames(measured, surveyed.parameters.link_distance_px)
+    measured = merge_shadows(measured, first_links, psf.sigma_px)
     precision_px = precisions_px(measured)
     keep, successor = mend(measured, precision_px, surveyed.parameters, movie.height * movie.width)
     kept = measured[keep]

@@ -52,11 +52,8 @@ def survey(movie: Movie, settings: TrackingSettings) -> Survey:
     _check_size(movie)
     picture = _mean_picture(movie)
     hot_pixels = optics.find_hot_pixels(picture)
-    frames = {
-        index: optics.without_hot_pixels(movie.read_frame(index), hot_pixels)
-        for run in surveyed_runs(movie)
-        for index in run
-    }
+    mended = optics.without_hot_pixels(movie, hot_pixels)
+    frames = {index: mended.read_frame(index) for run in surveyed_runs(movie) for index in run}
     look, size_source = _best_look(replace(movie, read_frame=frames.__getitem__), frames, settings)
     link_px, link_source = _link_distance(look, movie)
     link = _given_or(settings.link_distance_px, link_px, link_source)

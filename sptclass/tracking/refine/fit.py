@@ -158,5 +158,6 @@ class Fit:
         flat, steep = bells**2, (bells * offsets) ** 2
         weighted = dot(dot(misfit, steep[0]), flat[1]) + dot(dot(misfit, flat[0]), steep[1])
         weights = (steep.sum(axis=1) * flat.sum(axis=1)[::-1]).sum(axis=0)
-        core_variance = weighted / np.maximum(weights, 1e-20)
+        absorbed = min(0.75 / (math.pi * self._sigma_px**2), 0.6)  # of the noise, by the fit itself
+        core_variance = weighted / np.maximum(weights, 1e-20) / (1 - absorbed)
         return Fitted(e.frame, e.x, e.y, e.amplitude, pixel_noise, core_variance, self._crowding)

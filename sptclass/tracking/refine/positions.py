@@ -8,19 +8,22 @@ import numpy as np
 
 from sptclass.data import Bools, Floats, Ints, Movie, Pixels
 from sptclass.tracking.blocks import Workers
-from sptclass.tracking.optics import Psf, without_hot_pixels
-from sptclass.tracking.pairing import near_pairs
+from sptclass.tracking.optics import Psf
+from sptclass.tracking.pairing import near_pairs, nearest
+from sptclass.tracking.patches import Patches
 from sptclass.tracking.refine.fit import Emitters, Fit, Fitted
-from sptclass.tracking.refine.lost import Wanted, lost_spots
+from sptclass.tracking.refine.lost import LostSpots, Wanted
 from sptclass.tracking.refine.search import search
-from sptclass.tracking.spots import NONE, Places, Spots, first_spots, group_quantiles
+from sptclass.tracking.spots import Places, Spots, first_spots, group_quantiles
 from sptclass.tracking.survey import Survey
 
 _BLOCK_PIXELS = 2**24
-_LEAST_SIGNIFICANCE = 3.0  # below it a detection is a hot pixel, an edge or a double
+_LEAST_SIGNIFICANCE = 3.0  # below it a detection is an edge, a speck or a double
 _FARTHEST_SIGMAS = 2.5  # a fit that ends further from its start has run off to something else
-_DIMMEST_HIDDEN = 0.65  # of its known brightness; sharing one spot's light would give it 0.4
+_OVERLAP_SIGMAS = 3.5
+_LEAST_SURPLUS = 0.55
 _SAME_SPOT_SIGMAS = 1.0
+_PLATEAU_SIGMAS = 6
 
 
 @dataclass(frozen=True)
@@ -44,30 +47,37 @@ def measure_spots(
 ) -> Measured:
     """The fitted spots, old and new, in reading order."""
     usual_quality = group_quantiles(first_spots(successor), spots.quality, 0.5)
-    wanted = lost_spots(spots, successor, usual_quality, survey.parameters, movie.n_frames)
+    wanted = LostSpots(spots, successor, usual_quality, survey.parameters).wanted(movie.n_frames)
     job = _Job(movie, survey, psf, spots, usual_quality, wanted)
     blocks = workers.map_blocks("Fitting spots", movie, _BLOCK_PIXELS, lambda b: _measure(job, b))
     return Measured.joined(blocks)
 
 
 def _measure(job: _Job, block: range) -> Measured:
-    frames = {i: without_hot_pixels(job.movie.read_frame(i), job.survey.hot_pixels) for i in block}
+    frames = {i: job.movie.read_frame(i) for i in block}
     rows = np.arange(*np.searchsorted(job.spots.frame, (block.start, block.stop)))
-    rows = rows[_is_distinct(job.spots[rows], job.psf)]
+    rows = rows[_is_distinct(frames, job.spots[rows], job)]
     detected = _emitters(job.spots[rows], job.spots.quality[rows], job.psf)
     Fit(frames, detected, job.psf, job.survey.saturation).settle(rounds=2)
     found = job.wanted[slice(*np.searchsorted(job.wanted.frame, (block.start, block.stop)))]
     if len(found):
         found = search(frames, found, detected, job.psf, job.survey.parameters.link_distance_px)
-    hosts = np.isin(rows, found.host)
+    hosts = nearest(found, detected, _OVERLAP_SIGMAS * job.psf.sigma_px)[1]
     detected.known_amplitude[hosts] = job.usual_quality[rows[hosts]] * job.psf.amplitude_per_quality
     return _fit_together(job, frames, detected, job.spots.quality[rows], found)
 
 
-def _is_distinct(spots: Spots, psf: Psf) -> Bools:
-    """The detector can put two spots in one place."""
-    i, j, _ = near_pairs(spots, spots, _SAME_SPOT_SIGMAS * psf.sigma_px)
-    return np.bincount(i, j < i, len(spots)) == 0
+def _is_distinct(frames: Mapping[int, Pixels], spots: Spots, job: _Job) -> Bools:
+    """The detector can put two spots in one place, and several around one saturated top."""
+    i, j, squared = near_pairs(spots, spots, _PLATEAU_SIGMAS * job.psf.sigma_px)
+    i, j, squared = i[j < i], j[j < i], squared[j < i]
+    is_same = squared < (_SAME_SPOT_SIGMAS * job.psf.sigma_px) ** 2
+    if len(i) and job.survey.saturation < math.inf:
+        between = Places(
+            spots.frame[i], (spots.x[i] + spots.x[j]) / 2, (spots.y[i] + spots.y[j]) / 2
+        )
+        is_same |= Patches.around(frames, between, half=0).values[0, 0] >= job.survey.saturation
+    return np.bincount(i, is_same, len(spots)) == 0
 
 
 def _emitters(places: Places, quality: Floats, psf: Psf) -> Emitters:
@@ -84,11 +94,10 @@ def _fit_together(
     order = np.argsort(np.r_[detected.frame, added.frame], kind="stable")
     start = Emitters.joined([detected, added])[order]
     is_detected = order < len(detected)
-    is_hosted = np.r_[np.zeros(len(detected), bool), found.host != NONE][order]
     fit = Fit(frames, start[np.arange(len(start))], job.psf, job.survey.saturation)
     fit.settle()
     dark = _ran_off(start, fit.emitters, job) | (fit.emitters.amplitude <= 0)
-    dark |= is_hosted & (fit.free_amplitude < _DIMMEST_HIDDEN * start.known_amplitude)
+    dark |= _lacks_own_light(start, is_detected, fit.free_amplitude, job.psf)
     fit.switch_off(dark)
     fitted = fit.result()
     # A spot that was found by looking again gets the quality of its brightness.
@@ -99,6 +108,17 @@ def _fit_together(
     is_real &= ~dark & ~_ran_off(start, fitted, job) & (fitted.amplitude > 0)
     measured = Measured(**vars(fitted), quality=quality, is_detected=is_detected)[is_real]
     return measured[measured.reading_order()]
+
+
+def _lacks_own_light(start: Emitters, is_detected: Bools, amplitude: Floats, psf: Psf) -> Bools:
+    """The added spots that only share a detected one's light: two must be as bright as two."""
+    added, detected = np.flatnonzero(~is_detected), np.flatnonzero(is_detected)
+    i, j = nearest(start[added], start[detected], _OVERLAP_SIGMAS * psf.sigma_px)
+    guests, hosts = added[i], detected[j]
+    surplus = amplitude[guests] + amplitude[hosts] - start.known_amplitude[hosts]
+    lacks = np.zeros(len(start), bool)
+    lacks[guests] = surplus < _LEAST_SURPLUS * start.known_amplitude[guests]
+    return lacks
 
 
 def _ran_off(start: Places, end: Places, job: _Job) -> Bools:

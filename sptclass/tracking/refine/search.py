@@ -12,7 +12,6 @@ from sptclass.tracking.pairing import near_pairs
 from sptclass.tracking.patches import Patches, bell
 from sptclass.tracking.refine.fit import Emitters
 from sptclass.tracking.refine.lost import Wanted
-from sptclass.tracking.spots import NONE
 
 _SIGNIFICANCE = 3.5  # lower than the detector's, since only a few pixels are searched
 _DIMMEST = 0.3  # of the wanted brightness
@@ -30,8 +29,7 @@ def search(
     i, j, _ = near_pairs(wanted, known, boxes.side / math.sqrt(2) + 2 * psf.sigma_px)
     unexplained = boxes.values - boxes.light(i, known[j], known.amplitude[j], psf.sigma_px)
     amplitude, significance = _matched_filter(unexplained, psf.sigma_px)
-    is_hosted = wanted.host != NONE
-    reaches_px = np.where(is_hosted, _HOST_REACH_SIGMAS * psf.sigma_px, reach_px)
+    reaches_px = np.where(wanted.is_merged, _HOST_REACH_SIGMAS * psf.sigma_px, reach_px)
     across, down = (boxes.offsets(slice(None), wanted.x, wanted.y) / reaches_px) ** 2
     distance = down[:, None] + across
     score = np.where(distance <= 1, significance * np.abs(significance) / 2 - 3 * distance, -np.inf)
@@ -39,7 +37,7 @@ def search(
     best = row, column, np.arange(len(wanted))
     is_bright = amplitude[best] > _DIMMEST * wanted.quality * psf.amplitude_per_quality
     found = replace(wanted, x=boxes.left + column + 0.0, y=boxes.top + row + 0.0)
-    keep = is_hosted | (is_bright & (significance[best] > _SIGNIFICANCE))
+    keep = wanted.is_merged | (is_bright & (significance[best] > _SIGNIFICANCE))
     return found[keep][_is_first_claim(found[keep], significance[best][keep], known, psf)]
 
 
@@ -56,7 +54,7 @@ def _matched_filter(unexplained: Floats, sigma_px: float) -> tuple[Floats, Float
 
 def _is_first_claim(found: Wanted, significance: Floats, known: Emitters, psf: Psf) -> Bools:
     """Several searches can end at the same light, or on two sides of one merged spot."""
-    rank = np.lexsort((significance, found.host != NONE)).argsort()
+    rank = np.lexsort((significance, found.is_merged)).argsort()
     apart_px = _APART_SIGMAS * psf.sigma_px
     i, j, _ = near_pairs(found, found, apart_px)
     is_first = np.bincount(i, rank[j] > rank[i], len(found)) == 0
