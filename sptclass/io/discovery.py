@@ -114,4 +114,4 @@ def _may_be_track_table(file: Path) -> bool:
         return True
     if any(column.name in _NOT_SPOTS for header in headers for column in header):
         return False
-    return any(count_numbers(row) >= 3 for row in rows)
+    return any(count_numbers(row) >= max(3, len(row) / 2) for row in rows)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
@@ -104,7 +105,7 @@ def _pixel_in_fiji(movie_path: Path) -> tuple[str, float]:
     return ("micron", stored_um) if stored_um else ("pixel", 1.0)
 
 
-def _element(tag: str, attributes: dict[str, object], end: str = "/>") -> str:
+def _element(tag: str, attributes: Mapping[str, object], end: str = "/>") -> str:
     """An element's opening tag, less the characters that XML cannot hold."""
     pairs = (
         f' {key}="{escape(str(value))}"' for key, value in attributes.items() if value is not None
@@ -122,7 +123,7 @@ def opening(tracks: Tracks, scale: Scale) -> str:
         "frame_interval_s": calibration.frame_interval_s,
         "exposure_s": calibration.exposure_s,
     }
-    units: dict[str, object] = {"spatialunits": scale.length_unit, "timeunits": scale.time_unit}
+    units = {"spatialunits": scale.length_unit, "timeunits": scale.time_unit}
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n<TrackMate version="7.10.0">\n'
         f"<Log>Written by sptclass. The feature 'Motion class' is {_LEGEND}.\n"

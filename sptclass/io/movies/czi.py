@@ -1,5 +1,6 @@
 """Zeiss CZI. Each scene is a field of view."""
 
+import math
 import struct
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -75,7 +76,7 @@ def _check_segments(path: Path) -> Floats:
                 _, count = struct.unpack("<ii", file.read(8))
                 stamps = np.frombuffer(file.read(min(8 * count, end - start)), "<f8")
     if not is_whole:
-        per_frame = np.prod([int(header.findtext(f"{_IMAGE}/Size{axis}", "1")) for axis in "ZCS"])
+        per_frame = math.prod([int(header.findtext(f"{_IMAGE}/Size{axis}", "1")) for axis in "ZCS"])
         raise cut_short(path, n_planes // per_frame, int(header.findtext(f"{_IMAGE}/SizeT", "0")))
     return stamps
 

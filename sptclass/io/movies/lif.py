@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock
 
 import numpy as np
-from liffile import LifFile, LifImageABC
+from liffile import LifFile, LifImage
 
 from sptclass.data import Pixels
 from sptclass.errors import InputError
@@ -20,8 +20,9 @@ from sptclass.io.movies.stack import Plane, Series, Stack, check_no_other_axes, 
 @contextmanager
 def open_series(path: Path) -> Iterator[list[Series]]:
     with LifFile(path) as lif:
+        images = [image for image in lif.images if isinstance(image, LifImage)]
         # Projects hold snapshots beside the movies; they are no failed movies.
-        movies = [image for image in lif.images if "T" in image.sizes] or list(lif.images)
+        movies = [image for image in images if "T" in image.sizes] or images
         yield [
             Series(_name(image, tile), (path,), partial(_load, path, image, tile))
             for image in movies
@@ -29,11 +30,11 @@ def open_series(path: Path) -> Iterator[list[Series]]:
         ]
 
 
-def _name(image: LifImageABC, tile: int) -> str:
+def _name(image: LifImage, tile: int) -> str:
     return f"{image.path} tile {tile + 1}" if "M" in image.sizes else image.path
 
 
-def _check_layout(path: Path, image: LifImageABC) -> None:
+def _check_layout(path: Path, image: LifImage) -> None:
     if [axis for axis in image.dims if axis != "S"][-2:] != ["Y", "X"]:
         problem = f"{image.name} is no series of XY images: its axes are {''.join(image.dims)}."
         raise InputError(path, problem, "Give an XY time series.")
@@ -50,7 +51,7 @@ def _check_layout(path: Path, image: LifImageABC) -> None:
         raise InputError(path, problem, "Export it as TIFF from LAS X or Fiji.")
 
 
-def _load(path: Path, image: LifImageABC, tile: int) -> Stack:
+def _load(path: Path, image: LifImage, tile: int) -> Stack:
     _check_layout(path, image)
     loops = {axis: n for axis, n in image.sizes.items() if axis not in "YXS"}
     plane_bytes, lock = image.nbytes // math.prod(loops.values()), Lock()
@@ -83,7 +84,7 @@ def _load(path: Path, image: LifImageABC, tile: int) -> Stack:
     return Stack(sizes, (image.sizes["Y"], image.sizes["X"]), read_plane, readings, has_plane)
 
 
-def _header_readings(image: LifImageABC) -> list[Reading]:
+def _header_readings(image: LifImage) -> list[Reading]:
     def step(axis: str) -> float:
         return float(np.abs(np.diff(image.coords.get(axis, [0, 0])[:2]))[0])
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +66,8 @@ def _index(tiff: TiffFile) -> list[list[int]]:
     index = (tiff.micromanager_metadata or {}).get("IndexMap")
     if index is not None and len(index):
         return index[index[:, 4].argsort(), :4].tolist()
-    records = (_record(tiff, page) for page in range(len(tiff.pages)))  # after a crash
-    return [[int(record.get(key, 0)) for key in _PLANE_KEYS] for record in records]
+    records = (_record(tiff, page) for page in range(len(tiff.pages)))  # the index comes last
+    return [[int(one[key]) for key in _PLANE_KEYS] for one in takewhile(bool, records)]
 
 
 def _record(tiff: TiffFile, page: int) -> Record:
@@ -95,10 +96,11 @@ def _load(summary: Record, places: Places, n_positions: int, absent: list[str]) 
         raise parts_missing(files[0], own)
     pages = {file: TiffPages.of_file(file) for file in files}
     sizes = Plane(*(np.max(list(places), axis=0) + 1).tolist())
-    if lost := [
-        (plane, file) for plane, (file, page) in places.items() if page >= len(pages[file])
-    ]:
-        raise cut_short(lost[0][1], min(plane.t for plane, _ in lost), sizes.t)
+    for file, part in pages.items():
+        own_pages = {plane: page for plane, (home, page) in places.items() if home == file}
+        lost = [plane.t for plane, page in own_pages.items() if page >= len(part)]
+        if lost or not part.is_whole:
+            raise cut_short(file, min(lost, default=sizes.t), int(summary["Frames"]))
     planned = int(summary.get("Positions", 1))
     note = f"Only {n_positions} of the {planned} planned positions were found."
     return Stack(
@@ -132,7 +134,7 @@ def _readings(summary: Record, places: Places, planes: Sequence[Plane]) -> list[
 
 
 def _records(places: list[tuple[Path, int]]) -> list[Record]:
-    records = {}
+    records: dict[tuple[Path, int], Record] = {}
     for file in {file for file, _ in places}:
         with TiffFile(file) as tiff:
             records |= {place: _record(tiff, place[1]) for place in places if place[0] == file}

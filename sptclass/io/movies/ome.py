@@ -127,7 +127,7 @@ def _place_planes(
     ordered = np.indices(sizes).transpose(*(1 + n for n in slowest_first), 0).reshape(-1, 3)
     planes = [Plane(*at) for at in ordered.tolist()]
     ranks = {plane: rank for rank, plane in enumerate(planes)}
-    places = {}
+    places: dict[Plane, tuple[TiffPages, int]] = {}
     for run in runs:
         if run.first_plane not in ranks:
             problem = "Its OME header places planes outside the sizes that it states."

@@ -175,7 +175,7 @@ def _frames(
 def _check_frames_given(source: Source, table: Table, points: Points) -> None:
     lacking = np.isnan(points.frame) & np.isfinite(points.x)
     if lacking.any():
-        problem = f"Row {table.cells.index[lacking.argmax()]} has a position but no frame or time."
+        problem = f"Row {table.cells.index[lacking][0]} has a position but no frame or time."
         raise InputError(source, problem, "Fill it in, or delete the row.")
 
 

@@ -1,7 +1,7 @@
 """From the points of any track format to `Tracks`: units, gaps, ids and order, checked once."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,6 +37,12 @@ class Points:
     readings: list[Reading] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    def only(self, rows: Bools) -> Self:
+        columns = {
+            name: getattr(self, name) for name in ("track", "frame", "x", "y", "z", "quality")
+        }
+        return replace(self, **{name: c[rows] for name, c in columns.items() if c is not None})
+
 
 def kept_ids(ids: ArrayLike) -> Ints:
     """A file's ids for its tracks if they are unique whole numbers from 0 up, else 0, 1, 2..."""
@@ -52,16 +58,7 @@ def without_virtual(points: Points, is_virtual: Bools) -> Points:
     if not is_virtual.any():
         return points
     note = f"{is_virtual.sum()} virtual detections, which the tracker filled in, are gaps."
-    real = ~is_virtual
-    return replace(
-        points,
-        track=points.track[real],
-        frame=points.frame[real],
-        x=points.x[real],
-        y=points.y[real],
-        z=None if points.z is None else points.z[real],
-        warnings=[*points.warnings, note],
-    )
+    return replace(points.only(~is_virtual), warnings=[*points.warnings, note])
 
 
 def tracks_from_points(source: Source, points: Points, settings: InputSettings) -> Tracks:
@@ -87,7 +84,7 @@ def tracks_from_points(source: Source, points: Points, settings: InputSettings) 
         "track_format": Chosen(points.format_name, "the file's content"),
         "position_unit": Chosen(symbol or "unknown", unit_source),
     }
-    spots = pd.DataFrame(columns, copy=False)
+    spots = pd.DataFrame(columns)
     return Tracks(spots, unit, calibration, (*warnings, *scale_warnings), chosen)
 
 

@@ -51,7 +51,9 @@ def _icy_points(path: Path, table: Table) -> Points:
     points = Points(
         "Icy Excel",
         kept_ids([first_id, *later_ids])[np.cumsum(opens_block)[is_point]],
-        *(columns[title] for title in "txy"),
+        frame=columns["t"],
+        x=columns["x"],
+        y=columns["y"],
         z=columns.get("z"),
         usual_unit="px",
         warnings=list(table.warnings),

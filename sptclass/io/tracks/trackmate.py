@@ -1,13 +1,14 @@
 """TrackMate's full XML: spots, the edges that join them, and which tracks the user kept."""
 
 from array import array
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from sptclass.data import UNLINKED, Floats, Ints
+from sptclass.data import UNLINKED, Bools, Floats, Ints
 from sptclass.errors import InputError
 from sptclass.io.calibration import PIXEL_AXES, Reading, usable_value
 from sptclass.io.damage import some_of
@@ -28,7 +29,7 @@ class TrackMateCollector:
         self._spots, self._edges = array("d"), array("q")
         self._track_ids: list[int] = []
         self._kept: set[int] = set()
-        self.handlers = {
+        self.handlers: dict[str, Callable[[dict[str, str]], object]] = {
             **{tag: partial(self._sections.__setitem__, tag) for tag in _SECTIONS},
             "Spot": self._add_spot,
             "Edge": self._add_edge,
@@ -55,9 +56,7 @@ class TrackMateCollector:
         ids, frame, x, y, z, time, quality, visible = np.frombuffer(self._spots).reshape(-1, 8).T
         track, warnings = self._link(path, ids, frame)
         shown = (track != UNLINKED) | (visible != 0)  # the rest were filtered out before linking
-        points = Points(
-            SOURCE, *(a[shown] for a in (track, frame, x, y, z, quality)), warnings=warnings
-        )
+        points = Points(SOURCE, track, frame, x, y, z, quality, warnings=warnings).only(shown)
         if own := self._sections.get(OWN_ELEMENT):
             return _as_we_wrote(path, points, own)
         model, image = self._sections["Model"], self._sections.get("ImageData", {})
@@ -94,7 +93,7 @@ class TrackMateCollector:
         return track, warnings
 
 
-def _spot_indices(path: Path, spot_ids: Floats, ends: Ints) -> tuple[Ints, np.ndarray]:
+def _spot_indices(path: Path, spot_ids: Floats, ends: Ints) -> tuple[Ints, Bools]:
     """The rows of the spots at each edge's ends, and whether both exist."""
     import pandas as pd
 
@@ -103,7 +102,7 @@ def _spot_indices(path: Path, spot_ids: Floats, ends: Ints) -> tuple[Ints, np.nd
         problem = f"Several spots have the ID {index[index.duplicated()][0]}."
         raise InputError(path, problem, "Export it again from the tracker.")
     rows = index.get_indexer(pd.Index(ends.ravel())).reshape(-1, 2)
-    return rows, (rows >= 0).all(axis=1)
+    return rows, rows.min(axis=1) >= 0
 
 
 def _in_pixels(points: Points, width: float, height: float) -> Points:
