@@ -105,7 +105,7 @@ def _count(step: str, tracks: Tracks) -> FilterCount:
 
 
 def _owners(whole: _Field, rois: list[Roi]) -> Ints:
-    """Each spot's ROI. A track goes whole to the one that holds most of it, if that is over half."""
+    """Each spot's ROI. A track goes whole to the one that holds most of it, if over half."""
     spots, scale = whole.tracks.spots, whole.tracks.px_per_unit
     if scale is None:
         option = "--unit" if whole.tracks.unit == "unknown" else "--pixel-size"

@@ -1,6 +1,6 @@
 """Drift: the motion that a whole field of view shares.
 
-From the whole movie down to single frames, each time scale asks whether most tracks fit one common
+From single frames up to the whole movie, each time scale asks whether most tracks fit one common
 velocity clearly better than they fit none. Only then is anything removed, so a still field stays
 exactly as it is, and a minority that moves one way keeps its motion.
 """
@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sptclass.data import UNLINKED, Bools, Floats, Ints, Tracks
+from sptclass.data import UNLINKED, Floats, Ints, Tracks
+from sptclass.tracking.votes import FEWEST_VOTES, Votes
 
-_WINDOWS_FRAMES = (128, 32, 8, 1)  # after the whole movie
-_FEWEST_TRACKS = 8
-_OUTLIER_SQUARED = 9.0  # a track more than 3 standard errors off goes its own way
-_CERTAIN = 40.0  # evidence is in χ² with 2 degrees of freedom
+_WINDOWS_FRAMES = (1, 8, 32, 128)
+_LEAST_STEADY_SQUARED = 1.5  # standard errors of one track, squared
+_FEWEST_WINDOWS_FOR_OWN_COURSE = 3
 _EXPONENT_LAG = 8
 _FEWEST_STEPS_FOR_EXPONENT = 30
 _BORROWED_STEPS = 1
@@ -41,7 +41,7 @@ def one_frame_steps(tracks: Tracks) -> Steps:
 def measure_drift(tracks: Tracks) -> Floats | None:
     """The field's shift at each of `tracks.frames`, as rows of x and y; None if it is still."""
     steps, n_frames = one_frame_steps(tracks), len(tracks.frames)
-    if not steps.shift.any() or steps.track[-1] + 1 < _FEWEST_TRACKS:
+    if not steps.shift.any() or steps.track[-1] + 1 < FEWEST_VOTES:
         return None
     velocity = np.zeros((2, n_frames))
     # Stuck and confined spots mark the field best, but show as such only once most drift is gone.
@@ -62,7 +62,7 @@ def without_drift(tracks: Tracks, drift: Floats | None) -> Tracks:
 
 
 def _wander(steps: Steps) -> tuple[Floats, Floats]:
-    """Each track's v and α, where n steps spread it by a variance of v·n^α about its mean course."""
+    """Each track's v and α: n steps take it a variance of v·n^α from its mean course."""
     track, count = steps.track, np.bincount(steps.track)
     mean = np.array([np.bincount(track, shift) for shift in steps.shift]) / count
     own = steps.shift - mean[:, track]
@@ -81,8 +81,10 @@ def _wander(steps: Steps) -> tuple[Floats, Floats]:
 
 
 def _shared_velocity(steps: Steps, variance: Floats, exponent: Floats, n_frames: int) -> Floats:
+    """(2, frames). Jolts come before slow changes, which would smear them out."""
     velocity = np.zeros((2, n_frames))
-    for length in (n_frames, *(n for n in _WINDOWS_FRAMES if 2 * n <= n_frames)):
+    changes = [n for n in _WINDOWS_FRAMES if 2 * n <= n_frames]
+    for length in (n_frames, *changes, n_frames):
         n_windows = round(n_frames / length)
         window_of_frame = np.arange(n_frames) * n_windows // n_frames
         window = window_of_frame[steps.frame]
@@ -91,53 +93,26 @@ def _shared_velocity(steps: Steps, variance: Floats, exponent: Floats, n_frames:
         left = steps.shift - velocity.take(steps.frame, axis=1)
         courses = np.add.reduceat(left, starts, axis=1) / count
         weight = count ** (2 - exponent[track]) / variance[track]
-        velocity += _Votes(window[starts], courses, weight, n_windows).verdict()[:, window_of_frame]
+        votes = Votes(window[starts], courses, weight, n_windows)
+        shared = _steady(votes) if n_windows == 1 else _changes(votes, track, count)
+        velocity += shared[:, window_of_frame]
     return velocity
 
 
-@dataclass(frozen=True)
-class _Votes:
-    """Each track's mean velocity in each window of frames, weighted by one over its variance."""
+def _steady(votes: Votes) -> Floats:
+    """A course that is lost in every track's own wander could be a minority's, and harms none."""
+    shared = votes.verdict()
+    telling_weight = (votes.weight**2).sum() / votes.weight.sum()
+    return shared * ((shared**2).sum() * telling_weight > _LEAST_STEADY_SQUARED)
 
-    window: Ints
-    course: Floats
-    weight: Floats
-    n_windows: int
 
-    def verdict(self) -> Floats:
-        """The velocity that each window's tracks share, shrunk by as much as it may be noise."""
-        centre = self._mean(self.weight)
-        if not self._is_beyond_chance((centre**2).sum(axis=0) * self._sum(self.weight)):
-            return np.zeros_like(centre)
-        for _ in range(8):  # to the median first, since the mode is found only from nearby
-            centre = self._mean(self.weight / np.sqrt(1 + self._misfit(centre)))
-        for _ in range(8):
-            centre = self._mean(self.weight * (np.exp(-self._misfit(centre) / 8) + 1e-12))
-        return centre * self._trust(centre)
-
-    def _trust(self, centre: Floats) -> Floats:
-        misfit = np.minimum(self._misfit(centre), _OUTLIER_SQUARED)
-        misfit_if_still = np.minimum(self._misfit(0 * centre), _OUTLIER_SQUARED)
-        n_tracks = self._sum(np.ones(len(misfit)))
-        has_majority = (self._sum(misfit < _OUTLIER_SQUARED) > n_tracks / 2) & (
-            n_tracks >= _FEWEST_TRACKS
-        )
-        evidence = self._sum(misfit_if_still - misfit) * has_majority
-        if not self._is_beyond_chance(evidence):
-            return np.zeros(self.n_windows)
-        usual = np.minimum(evidence, _CERTAIN)[n_tracks >= _FEWEST_TRACKS].mean()
-        return np.where(evidence > _CERTAIN, 1.0, max(0, 1 - 2 / max(usual, 2))) * (evidence > 0)
-
-    def _is_beyond_chance(self, evidence: Floats) -> bool:
-        n = np.count_nonzero(self._sum(self.weight))
-        return bool(evidence.sum() > 2.5 * n + 10 * np.sqrt(n) + 15 or evidence.max() > _CERTAIN)
-
-    def _misfit(self, centre: Floats) -> Floats:
-        return ((self.course - centre.take(self.window, axis=1)) ** 2).sum(axis=0) * self.weight
-
-    def _mean(self, weight: Floats) -> Floats:
-        sums = np.array([self._sum(weight * axis) for axis in self.course])
-        return sums / np.maximum(self._sum(weight), 1e-300)
-
-    def _sum(self, values: Floats | Bools) -> Floats:
-        return np.bincount(self.window, values, self.n_windows).astype(float)
+def _changes(votes: Votes, track: Ints, count: Ints) -> Floats:
+    """Only changes of velocity count here, so that directed tracks cannot sway the verdict."""
+    is_long = np.bincount(track)[track] >= _FEWEST_WINDOWS_FOR_OWN_COURSE
+    usual = np.array([np.bincount(track, count * axis) for axis in votes.course])
+    usual = (usual / np.bincount(track, count)).take(track, axis=1)
+    if not is_long.all():
+        short = ~is_long
+        together = Votes(0 * track[short], votes.course[:, short], votes.weight[short], 1)
+        usual[:, short] = together.centre()
+    return replace(votes, course=votes.course - usual).verdict()
