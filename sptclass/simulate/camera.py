@@ -40,10 +40,15 @@ def camera_paths(
     return unit_paths(rng, np.asarray(labels), n_frames, SUBSTEPS) * step_um.reshape(-1, 1, 1, 1)
 
 
-def observe(rng: Generator, paths: Floats, blur: float, noise: Floats) -> Floats:
-    """One position a frame: the mean over the exposed share `blur` of it, plus Gaussian error."""
+def expose(paths: Floats, blur: float) -> Floats:
+    """One position a frame: the mean over the exposed share `blur` of it."""
     exposed = max(1, round(blur * paths.shape[2]))
-    positions = np.einsum("tfsc->tfc", paths[:, :, :exposed]) / exposed
+    return np.einsum("tfsc->tfc", paths[:, :, :exposed]) / exposed
+
+
+def observe(rng: Generator, paths: Floats, blur: float, noise: Floats) -> Floats:
+    """The exposed positions, plus each track's Gaussian error."""
+    positions = expose(paths, blur)
     return positions + rng.standard_normal(positions.shape) * noise[:, None, None]
 
 

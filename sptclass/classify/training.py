@@ -1,0 +1,109 @@
+"""Train models from a seed."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+
+from sptclass.classify.calls import class_probabilities
+from sptclass.classify.examples import NO_CLASS, Examples, draw_examples
+from sptclass.classify.forest import MOST_LEAVES, Forest
+from sptclass.classify.model import MIXED, Model, part_arrays, save_model
+from sptclass.classify.paper_model import LENGTHS, fit_paper_forest, nearest_length
+from sptclass.classify.settings import TrainingSettings
+from sptclass.classify.trials import Trial, tabulate
+from sptclass.data import Floats, Ints, Progress, no_progress
+from sptclass.errors import OutputError
+from sptclass.motion.estimates import STUCK
+from sptclass.motion.features import ALWAYS_FAMILIAR, FEATURES, N_SCALE_FREE, feature_matrix
+from sptclass.motion.fits import Fits
+from sptclass.motion.paths import Paths
+
+_BATCH_HUNDREDS = 2
+_HELD_OUT = 0.06  # of the examples, to calibrate the probabilities
+
+
+def train(settings: TrainingSettings, path: Path, progress: Progress = no_progress) -> None:
+    """Write a model for `--model`."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise OutputError(path, "No file can be made here.", "Name one in a folder that exists.")
+    save_model(fit_model(settings, progress), asdict(settings), path)
+
+
+def fit_model(settings: TrainingSettings, progress: Progress = no_progress) -> Model:
+    rng = np.random.default_rng(settings.seed)
+    examples = _examples(rng, settings, progress)
+    features, labels = examples.features, examples.labels
+    moving = (labels != NO_CLASS) & (labels != STUCK)
+    progress("Growing trees", 0, 2)
+    motion = _grow(rng, features[moving, :N_SCALE_FREE], labels[moving], settings.trees, 100)
+    progress("Growing trees", 1, 2)
+    screen = _grow(rng, features, examples.screen_labels, max(1, settings.trees // 2), 200)
+    progress("Growing trees", 2, 2)
+
+    def call(trial: Trial) -> Ints:
+        fits = Fits(Paths.of(trial.positions_px), trial.conditions.blur)
+        matrix = feature_matrix(fits, trial.paper, 1 if trial.conditions.pixels_known else np.nan)
+        return class_probabilities(motion.walk(matrix), screen.walk(matrix)).argmax(axis=1)
+
+    progress("Counting confusions", 0, 1)
+    confusion = tabulate(rng, settings, call)
+    progress("Counting confusions", 1, 1)
+    return Model(motion, screen, confusion, _familiar(features[examples.screen_labels != MIXED]))
+
+
+def _examples(rng: Generator, settings: TrainingSettings, progress: Progress) -> Examples:
+    n_batches, batches = settings.size // (100 * _BATCH_HUNDREDS), []
+    for done in range(n_batches):
+        batches.append(draw_examples(rng, settings, _BATCH_HUNDREDS))
+        progress("Simulating tracks", done + 1, n_batches)
+    return Examples(
+        np.concatenate([batch.features for batch in batches]),
+        np.concatenate([batch.labels for batch in batches]),
+        np.concatenate([batch.screen_labels for batch in batches]),
+    )
+
+
+def _grow(rng: Generator, features: Floats, labels: Ints, n_trees: int, per_leaf: int) -> Forest:
+    """A calibrated forest whose leaves hold `per_leaf` examples on average."""
+    from sklearn.ensemble import RandomForestClassifier
+
+    held_out = rng.random(len(labels)) < _HELD_OUT
+    forest = RandomForestClassifier(
+        n_trees,
+        criterion="entropy",
+        max_depth=18,
+        min_samples_leaf=8,
+        max_features=12,
+        max_leaf_nodes=int(np.clip(len(labels) // per_leaf, 50, MOST_LEAVES)),
+        max_samples=0.6,
+        n_jobs=-1,
+        random_state=rng.integers(2**32),
+    ).fit(features[~held_out], labels[~held_out])
+    return Forest.from_sklearn(forest).calibrated(features[held_out], labels[held_out])
+
+
+def _familiar(features: Floats) -> Floats:
+    """The range of each feature, widened by a twentieth."""
+    low, high = features.min(axis=0), features.max(axis=0)
+    margin = np.where(np.isin(FEATURES, ALWAYS_FAMILIAR), np.inf, (high - low) / 20)
+    return np.array([low - margin, high + margin])
+
+
+def train_paper_models(path: Path, seed: int = TrainingSettings.seed) -> None:
+    """Write the paper's forest for every shipped length, and their confusions."""
+    forests = {
+        length: Forest.from_sklearn(fit_paper_forest(np.random.default_rng([seed, length]), length))
+        for length in LENGTHS
+    }
+
+    def call(trial: Trial) -> Ints:
+        forest = forests[nearest_length(int(np.median(trial.conditions.n_points)))]
+        return forest.probabilities(trial.paper).argmax(axis=1)
+
+    confusion = tabulate(np.random.default_rng(seed), TrainingSettings(), call)
+    arrays = part_arrays("confusion", confusion)
+    for length, forest in forests.items():
+        arrays |= part_arrays(f"forest_{length}", forest)
+    np.savez_compressed(path, **arrays)
