@@ -54,9 +54,10 @@ def detect_format(path: Path) -> Format:
     if not head:
         raise InputError(path, "The file is empty.", "Copy it again from the original.")
     start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if found := next((known for known in FORMATS if start.startswith(known.signatures)), None):
-        return found
+    found = next((known for known in FORMATS if start.startswith(known.signatures)), None)
     named = format_by_suffix(path)
+    if found and (found is not WORKBOOK or named in (WORKBOOK, TEXT)):  # any archive starts so
+        return found
     if named and named.is_movie:
         problem = f"It is not an image file, although its name ends in {path.suffix}."
         raise InputError(path, problem, SUPPORTED)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 import warnings
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -24,6 +26,7 @@ IsHeader = Callable[[Row], bool]
 SEPARATORS = ("\t", ";", ",", "|", " ")
 HEAD_ROWS = 300  # the header, and the look of the numbers, are taken from these
 LONGEST_LINE = 100_000
+_LETTER = re.compile(r"[^\W\d]")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -43,6 +46,15 @@ class Table:
     subheaders: tuple[Row, ...] = ()  # rows of words between the header and the numbers
     decimal: str = "."
     warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    decimal: str
+    start: int  # the lines before the data
+    width: int
+    is_padded: bool
 
 
 def read_table(path: Path, is_header: IsHeader) -> pd.DataFrame:
@@ -105,7 +117,8 @@ def _find_header(
     if is_header is None:
         starts = (n for n, row in enumerate(rows) if count_numbers(row) >= 4)
         return next((([""] * len(rows[n]), (), n) for n in starts), None)
-    at = next((n for n, row in enumerate(rows) if any(row) and is_header(row)), None)
+    worded = (n for n, row in enumerate(rows) if _LETTER.search("".join(row)))
+    at = next((n for n in worded if is_header(rows[n])), None)
     if at is None:
         return None
     below = () if as_text else tuple(takewhile(lambda row: not count_numbers(row), rows[at + 1 :]))
@@ -131,11 +144,16 @@ def _load_text(path: Path, is_header: IsHeader | None, as_text: bool) -> Table:
     else:
         raise _no_header(path)
     header, subheaders, start = found
-    decimal = _decimal_mark(rows[start:])
-    width = max(len(row) for row in (header, *rows[start:]))
-    cells = _parse(path, separator, decimal, start, width, as_text)
+    layout = _Layout(
+        separator,
+        decimal=_decimal_mark(rows[start:]),
+        start=start,
+        width=max(len(row) for row in (header, *rows[start:])),
+        is_padded=any(f"{separator} " in line for line in lines[start:]),
+    )
+    cells = _parse(path, layout, as_text)
     _check_width(path, header, cells, separator)
-    return Table(header, cells.iloc[:, : len(header)], rows[:start], subheaders, decimal)
+    return Table(header, cells.iloc[:, : len(header)], rows[:start], subheaders, layout.decimal)
 
 
 def _decimal_mark(rows: list[Row]) -> str:
@@ -143,11 +161,10 @@ def _decimal_mark(rows: list[Row]) -> str:
     return "," if numbers.count(",") > numbers.count(".") else "."
 
 
-def _parse(
-    path: Path, separator: str, decimal: str, start: int, width: int, as_text: bool
-) -> pd.DataFrame:
+def _parse(path: Path, layout: _Layout, as_text: bool) -> pd.DataFrame:
     import pandas as pd
 
+    start = layout.start
     with _open_text(path) as file, warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mixed columns are checked later
         for _ in range(start):
@@ -155,13 +172,13 @@ def _parse(
         try:
             cells = pd.read_csv(
                 file,
-                sep=r"\s+" if separator == " " else separator,
-                decimal=decimal,
-                names=range(width),
+                sep=r"\s+" if layout.separator == " " else layout.separator,
+                decimal=layout.decimal,
+                names=range(layout.width),
                 dtype=str if as_text else None,
                 keep_default_na=not as_text,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=as_text or layout.is_padded,  # it slows parsing by a third
             )
         except pd.errors.ParserError as error:
             detail = str(error).split("error: ")[-1].strip()
@@ -186,10 +203,18 @@ def _check_width(path: Path, header: Row, cells: pd.DataFrame, separator: str) -
 def _sheets(path: Path, n_rows: int | None = None) -> dict[str, pd.DataFrame]:
     import pandas as pd
 
+    if not zipfile.is_zipfile(path):  # the old binary format, which Icy writes
+        from xlrd import open_workbook
+
+        sheets = open_workbook(file_contents=path.read_bytes(), logfile=io.StringIO()).sheets()
+        return {
+            sheet.name: pd.DataFrame(map(sheet.row_values, range(sheet.nrows)), dtype=object)
+            for sheet in sheets
+        }
     with path.open("rb") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # about styles, which we do not read
         return pd.read_excel(
-            file, sheet_name=None, header=None, dtype=object, nrows=n_rows, na_filter=False
+            file, None, header=None, dtype=object, nrows=n_rows, na_filter=False, engine="openpyxl"
         )
 
 

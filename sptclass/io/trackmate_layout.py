@@ -33,7 +33,6 @@ _FEATURES = {
     "Edge": (
         ("SPOT_SOURCE_ID", "Source spot ID", "Source ID", "NONE", True),
         ("SPOT_TARGET_ID", "Target spot ID", "Target ID", "NONE", True),
-        ("LINK_COST", "Edge cost", "Cost", "COST", False),
         ("SPEED", "Speed", "Speed", "VELOCITY", False),
     ),
     "Track": (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -84,16 +85,24 @@ def _rows(*columns: NDArray[Any]) -> Iterator[tuple[Any, ...]]:
     )
 
 
+def _scaled(values: Floats, digits: int) -> tuple[Ints, str]:
+    """Whole numbers and a format such as %de-6: several times as fast to write as decimals."""
+    exponent = math.ceil(math.log10(np.abs(values).max(initial=0) or 1)) - digits
+    return np.rint(values / 10.0**exponent).astype(np.int64), f"%de{exponent}"
+
+
 def _spot_elements(spots: _Spots, scale: Scale, radius: float) -> Iterator[str]:
     ids = np.argsort(spots.frame, kind="stable")
     classes = _CLASS_ATTRIBUTES[spots.label[ids]]
-    rows = _rows(ids, spots.x[ids], spots.y[ids], spots.quality[ids], classes)
+    (x, x_form), (y, y_form) = _scaled(spots.x[ids], 9), _scaled(spots.y[ids], 9)
+    quality, quality_form = _scaled(spots.quality[ids], 9)
+    rows = _rows(ids, x, y, quality, classes)
     yield f'<AllSpots nspots="{len(ids)}">\n'
     for frame, count in _rows(*np.unique(spots.frame, return_counts=True)):
         spot = (
-            '<Spot ID="%d" POSITION_X="%.9g" POSITION_Y="%.9g" POSITION_Z="0" QUALITY="%.6g" '
+            f'<Spot ID="%d" POSITION_X="{x_form}" POSITION_Y="{y_form}" POSITION_Z="0" '
             f'FRAME="{frame}" POSITION_T="{frame * scale.frame_time:.12g}" RADIUS="{radius:.6g}" '
-            'VISIBILITY="1"%s/>\n'
+            f'QUALITY="{quality_form}" VISIBILITY="1"%s/>\n'
         )
         elements = "".join(map(spot.__mod__, islice(rows, count)))
         yield f'<SpotsInFrame frame="{frame}">\n{elements}</SpotsInFrame>\n'
@@ -131,11 +140,11 @@ def _speeds(spots: _Spots, source: Ints, scale: Scale) -> Floats:
 
 
 def _edge_elements(spots: _Spots, source: Ints, scale: Scale) -> Iterator[str]:
-    edge = '<Edge SPOT_SOURCE_ID="%d" SPOT_TARGET_ID="%d" LINK_COST="%.5g" SPEED="%.5g"%s/>\n'
     target = source + 1
     label = np.where(spots.label[source] == NO_CLASS, NO_CLASS, spots.label[target])
-    cost, speed = _distances(spots, source, target) ** 2, _speeds(spots, source, scale)
-    return map(edge.__mod__, _rows(source, target, cost, speed, _CLASS_ATTRIBUTES[label]))
+    speed, speed_form = _scaled(_speeds(spots, source, scale), 7)
+    edge = f'<Edge SPOT_SOURCE_ID="%d" SPOT_TARGET_ID="%d" SPEED="{speed_form}"%s/>\n'
+    return map(edge.__mod__, _rows(source, target, speed, _CLASS_ATTRIBUTES[label]))
 
 
 def _track_features(

@@ -138,6 +138,7 @@ def test_outlines_are_found_beside_the_movie(movie, name):
     assert found(movie) is None
     outlines = written(movie.with_name(name), "?")
     assert found(movie) == outlines
+    assert found(movie, rois="none") is None
 
 
 def test_an_unnamed_set_is_not_shared_among_movies(movie):

@@ -49,6 +49,8 @@ AS_SAVED = {
     "empty rows": CLEAN.replace("\n", "\n\n,,,\n"),
     "empty columns": "\n".join(f",{line},," for line in CLEAN.split()),
     "footer": CLEAN + "\nExported by hand\n",
+    "totals": CLEAN + "Total,14,70.75,1\n",
+    "bounding boxes": table("track,frame,x_min,x_um,y_um", "{n},{f},0,{x},{y}"),
     "letter case": CLEAN.replace(HEADER, "Track ID,FRAME,X (µm),Y [um]"),
     "Windows-1252": CLEAN.replace("_um", " (µm)").encode("cp1252"),
     "shuffled": "\n".join([HEADER, *random.Random(1).sample(ROWS, 6)]),
@@ -168,6 +170,9 @@ def test_positions_that_are_not_finite_become_gaps(save, nothing):
         (CLEAN.replace("_um", " (ell)"), "'ell'"),
         (CLEAN.encode("utf-16"), "UTF-8"),
         (HEADER, "no tracks"),
+        (table(HEADER, "{n},{f},{x},"), "both x and y"),
+        (table("track,frame,x (raw),y,x (fit)", "{n},{f},{x},{y},0"), "could both be"),
+        (b"PK\3\4\0", "damaged"),
         (table("track,frame,x,y,x", "{n},{f},{x},{y},0"), "--columns x=3"),
         ("TRACK_ID,NUMBER_SPOTS,TRACK_DURATION\n1,20,3.5\n", "summary of tracks"),
         ("id,frame,x,y\n1,0,1,1\n2,1,1,1\n", "no track column"),
@@ -191,6 +196,18 @@ def test_ids_are_kept_only_if_they_are_whole_numbers(save):
 
     assert ids("10000000{n}")[::3] == [100000003, 1000000020]
     assert ids("Track_{n}") == ids("{n}.5") == ids("-{n}") == [0, 0, 0, 1, 1, 1]
+
+
+def test_thousands_marks_are_read_where_they_can_be_nothing_else(save):
+    rows = 'track,frame,x,y\n1,1 000,"1,234.5",0.5\n1,1001,2.5,0.5\n'
+    assert points(read_tracks(save(rows)))[0] == (1, 1000, 1234.5, 0.5)
+    assert "'1,234'" in refusal(save(rows.replace("234.5", "234")))
+
+
+def test_a_unit_taken_from_common_column_names_is_told(save):
+    rows = CLEAN.replace(HEADER, "trajectory,frame,x,y")
+    assert "read in its unit, px" in told(read_tracks(save(rows)))
+    assert read_tracks(save(rows), unit="um").warnings == ()
 
 
 def test_3d_tracks_say_so(save):

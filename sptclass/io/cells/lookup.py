@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 from sptclass.errors import InputError
+from sptclass.io.damage import reading
 from sptclass.io.discovery import inputs_among
 from sptclass.io.fields import Field
 from sptclass.io.names import LABEL_ENDING, bare_name, is_hidden
@@ -18,7 +19,10 @@ _ENDINGS = (r"([-_. ](roiset|rois?))?\.zip", r"([-_. ]rois?)?\.roi", LABEL_ENDIN
 def find_roi_file(field: Field, settings: InputSettings) -> Path | None:
     """The file that --rois gives, else one named like the movie beside it, else None."""
     if settings.rois is None:
-        return _beside(field)
+        with reading(field.path.parent):
+            return _beside(field)
+    if settings.rois.lower() == "none":
+        return None
     given = Path(settings.rois)
     if given.is_file():
         return given

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from math import inf
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -100,7 +101,14 @@ class TiffPages:
         entries = _directory(tiff, self._key.offset)
         second = entries.next_offset if entries else 0
         in_block = any(self._key.dataoffsets[0] < at < end for at in (self._key.offset, second))
-        return not in_block and (stop or len(tiff.pages)) <= declared
+        if in_block or (stop or len(tiff.pages)) > declared:
+            return False
+        if not second or not _directory(tiff, second):
+            return True
+        with suppress(TiffFileError):
+            frame = TiffFrame(tiff, 1, offset=second, keyframe=self._key)
+            return frame.dataoffsets[0] == self._key.dataoffsets[0] + self._key.nbytes
+        return False
 
     def _block_segments(self, declared: int) -> tuple[list[Segments], bool]:
         start, size = self._key.dataoffsets[0], self._key.nbytes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,9 @@ from sptclass.settings import InputSettings
 
 if TYPE_CHECKING:
     import pandas as pd
+
+FOOTER_ROWS = 10
+_TOTAL = re.compile(r"(?i) *((grand )?totals?|sum|mean|average|median|sd|stdev|min|max):? *")
 
 
 def tracks_from_table(table: pd.DataFrame, settings: InputSettings) -> Tracks:
@@ -98,6 +102,7 @@ def points_from_table(source: Source, table: Table, settings: InputSettings) -> 
         quality=optional("quality"),
         stated_unit=_stated_unit(source, table, roles),
         usual_unit=dialect.unit,
+        is_unit_doubtful=dialect.is_generic,
         pixel_centre=dialect.pixel_centre,
         may_branch=dialect.may_branch,
         track_names=track_names,
@@ -123,16 +128,21 @@ def _choose(source: Source, table: Table, role: str, found: list[Column]) -> Col
     """Of columns with one name, the one that is filled in, and in pixels if there is a choice."""
     if len(found) == 1:
         return found[0]
-    filled = [c for c in found if not _is_empty(table, c)] or found[:1]
-    best = min(filled, key=lambda column: (unit_symbol(column.unit) != "px", not column.unit))
+    filled = [column for column in found if not _is_empty(table, column)] or found[:1]
+    best = min(filled, key=_preference)
     for other in filled:
         is_same = table.cells[other.index].equals(table.cells[best.index])
-        if unit_symbol(other.unit) == unit_symbol(best.unit) and not is_same:
+        if _preference(other) == _preference(best) and not is_same:
             problem = f"Columns {best.index + 1} and {other.index + 1} could both be the {role}."
-            raise InputError(
-                source, problem, f"Choose one, as in --columns {role}={best.index + 1}."
-            )
+            remedy = f"Choose one, as in --columns {role}={best.index + 1}."
+            raise InputError(source, problem, remedy)
     return best
+
+
+def _preference(column: Column) -> tuple[bool, bool, str]:
+    symbol = unit_symbol(column.unit)
+    is_unit = is_length(symbol) or is_time(symbol)
+    return symbol != "px", not is_unit, symbol if is_unit else ""
 
 
 def _is_empty(table: Table, column: Column) -> bool:
@@ -141,19 +151,19 @@ def _is_empty(table: Table, column: Column) -> bool:
 
 
 def _data_rows(source: Source, table: Table, roles: dict[str, Column]) -> Table:
-    """The table without its empty rows and notes, which have no time and no position."""
+    """The table without its empty rows, notes and totals."""
     when = roles.get("frame") or roles["time"]
     is_note = np.isnan(parse_numbers(table.cells[when.index], table.decimal)[0])
-    if not is_note.any():
-        return table
-    suspects = table.cells[is_note]
-    x, y = (parse_numbers(suspects[roles[axis].index], table.decimal)[0] for axis in "xy")
-    is_note[is_note] = np.isnan(x) & np.isnan(y)
-    headers = suspects.index[suspects[when.index] == when.title]
-    if len(headers):
-        problem = f"Row {headers[0]} repeats the header, so it seems to join several tables."
-        raise InputError(source, problem, "Give each movie's tracks a file of their own.")
-    return replace(table, cells=table.cells[~is_note])
+    if is_note.any():
+        suspects = table.cells[is_note]
+        if len(headers := suspects.index[suspects[when.index] == when.title]):
+            problem = f"Row {headers[0]} repeats the header, so it seems to join several tables."
+            raise InputError(source, problem, "Give each movie's tracks a file of their own.")
+        x, y = (parse_numbers(suspects[roles[axis].index], table.decimal)[0] for axis in "xy")
+        is_note[is_note] = np.isnan(x) & np.isnan(y)
+    for row in range(max(0, len(is_note) - FOOTER_ROWS), len(is_note)):
+        is_note[row] |= any(_TOTAL.fullmatch(str(cell)) for cell in table.cells.iloc[row, :2])
+    return replace(table, cells=table.cells[~is_note]) if is_note.any() else table
 
 
 def _frames(

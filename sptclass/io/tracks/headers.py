@@ -1,8 +1,10 @@
 """What the columns of a track table mean: the usual names, and each tracker's conventions."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sptclass.errors import SettingsError
 from sptclass.io.units import is_length, is_time, unit_symbol
@@ -25,6 +27,7 @@ USUAL_NAMES = {
     "quality": "quality",
     "unit": "unit units",
 }
+_ROLES = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
 NAMEABLE_ROLES = ("track", "frame", "time", "x", "y", "z")
 COLUMNS_EXAMPLE = "--columns track=Molecule,frame=Image,x=PosX,y=PosY"
 
@@ -39,6 +42,7 @@ class Dialect:
     time_unit: str = ""
     pixel_centre: float = 0.0
     may_branch: bool = False
+    is_generic: bool = False  # anyone might choose these names, for another unit
 
 
 DIALECTS = (
@@ -46,8 +50,8 @@ DIALECTS = (
     Dialect("TrackMate CSV", "positionx trackid id frame", may_branch=True),
     Dialect("MOSAIC", "trajectory frame x y m0 npscore", unit="px", pixel_centre=0.5),
     Dialect("swift", "trackid segid frame x y"),
-    Dialect("Spot-On", "trajectory frame t x y", unit="um", time_unit="s"),
-    Dialect("quot and saspt", "trajectory frame x y", unit="px"),
+    Dialect("Spot-On", "trajectory frame t x y", unit="um", time_unit="s", is_generic=True),
+    Dialect("quot and saspt", "trajectory frame x y", unit="px", is_generic=True),
     Dialect("trackpy", "particle frame x y", unit="px"),
     Dialect("trackpy", "trackid frame x y mass ecc", unit="px"),
     Dialect("plain table", ""),
@@ -66,15 +70,20 @@ def parse_header(header: Sequence[str]) -> list[Column]:
     return [Column(index, title, *_name_and_unit(title)) for index, title in enumerate(header)]
 
 
+@lru_cache(maxsize=1024)
 def _name_and_unit(title: str) -> tuple[str, str]:
-    name, unit = title, ""
     if bracketed := re.fullmatch(r"(.+?)[(\[](.*)[)\]]", title):
-        name, unit = bracketed[1], bracketed[2]
-    elif (suffixed := re.fullmatch(r"(.+?)(?:[ _]in)?[ _./,-]+([^ _./,-]+)", title)) and (
-        is_length(symbol := unit_symbol(suffixed[2])) or is_time(symbol)
-    ):
-        name, unit = suffixed[1], suffixed[2]
-    return re.sub(r"[^a-z0-9]", "", name.lower()), unit
+        return _plain(bracketed[1]), bracketed[2]
+    if suffixed := re.fullmatch(r"(.+?)(?:[ _]in)?[ _./,-]+([^ _./,-]+)", title):
+        name, symbol = _plain(suffixed[1]), unit_symbol(suffixed[2])
+        # t_min is in minutes, but x_min is a minimum.
+        if is_length(symbol) or (is_time(symbol) and _ROLES.get(name) == "time"):
+            return name, suffixed[2]
+    return _plain(title), ""
+
+
+def _plain(title: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKC", title).lower())
 
 
 def find_dialect(columns: list[Column]) -> Dialect:
@@ -100,11 +109,11 @@ def named_columns(option: str | None) -> dict[str, str]:
 def find_roles(columns: list[Column], named: dict[str, str]) -> dict[str, list[Column]]:
     """The columns that may play each role. Roles that none can play are left out."""
     roles = {role: _titled(columns, title) for role, title in named.items()}
-    free = [column for column in columns if not any(column in taken for taken in roles.values())]
-    for role, names in USUAL_NAMES.items():
-        if role not in named:
-            matches = ([c for c in free if c.name == name] for name in names.split())
-            roles[role] = next(filter(None, matches), [])
+    taken = [column for found in roles.values() for column in found]
+    free = [column for column in columns if column.name in _ROLES and column not in taken]
+    for name, role in _ROLES.items():
+        if role not in named and not roles.get(role):
+            roles[role] = [column for column in free if column.name == name]
     return {role: found for role, found in roles.items() if found}
 
 

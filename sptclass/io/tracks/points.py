@@ -1,5 +1,7 @@
 """From the points of any track format to `Tracks`: units, gaps, ids and order, checked once."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -31,6 +33,7 @@ class Points:
     quality: Floats | None = None
     stated_unit: str = ""
     usual_unit: str = ""  # by the format's convention; --unit overrides it
+    is_unit_doubtful: bool = False
     pixel_centre: float = 0.0  # where the format puts the centre of the first pixel
     may_branch: bool = False  # a track that repeats a frame has split, and is no mistake
     track_names: NDArray[Any] | None = None  # by track, where the file's ids could not be kept
@@ -68,15 +71,10 @@ def tracks_from_points(source: Source, points: Points, settings: InputSettings) 
     columns = _located(points, warnings)
     columns["frame"] = _whole_frames(source, columns["frame"])
     columns = _without_repeats(source, _sorted(columns), points, warnings)
-    if not (columns["track_id"] != UNLINKED).any():
-        remedy = "Link the spots in your tracker and export again, or give sptclass the movie."
-        raise InputError(source, f"It holds {len(columns['x'])} spots but no tracks.", remedy)
+    _check_has_tracks(source, columns["track_id"], len(points.x))
     symbol, unit_source = _choose_unit(source, points, settings, warnings)
-    for axis in "xy":
-        if symbol == "px" and points.pixel_centre:
-            columns[axis] = columns[axis] - points.pixel_centre
-        elif UM_PER_UNIT.get(symbol, 1) != 1:
-            columns[axis] = columns[axis] * UM_PER_UNIT[symbol]
+    warnings += _quirks(points)
+    columns |= {axis: _converted(columns[axis], symbol, points.pixel_centre) for axis in "xy"}
     columns.setdefault("quality", np.full(len(columns["x"]), np.nan))
     calibration, scale_warnings = settle(source, points.readings, settings)
     unit: LengthUnit = "px" if symbol == "px" else "um" if symbol else "unknown"
@@ -84,12 +82,40 @@ def tracks_from_points(source: Source, points: Points, settings: InputSettings) 
         "track_format": Chosen(points.format_name, "the file's content"),
         "position_unit": Chosen(symbol or "unknown", unit_source),
     }
-    spots = pd.DataFrame(columns)
+    owned = {name: np.require(values, requirements=["W", "C"]) for name, values in columns.items()}
+    spots = pd.DataFrame(owned, copy=False)
     return Tracks(spots, unit, calibration, (*warnings, *scale_warnings), chosen)
 
 
+def _check_has_tracks(source: Source, track: Ints, n_points: int) -> None:
+    if n_points and not len(track):
+        raise InputError(source, "None of its points has both x and y.", "Export it again.")
+    if not (track != UNLINKED).any():
+        remedy = "Link the spots in your tracker and export again, or give sptclass the movie."
+        raise InputError(source, f"It holds {len(track)} spots but no tracks.", remedy)
+
+
+def _converted(positions: Floats, symbol: str, pixel_centre: float) -> Floats:
+    if symbol == "px" and pixel_centre:
+        return positions - pixel_centre
+    return positions if UM_PER_UNIT.get(symbol, 1) == 1 else positions * UM_PER_UNIT[symbol]
+
+
+def _quirks(points: Points) -> Iterator[str]:
+    depths = np.empty(0) if points.z is None else points.z[np.isfinite(points.z)]
+    if depths.size and np.ptp(depths):
+        yield (
+            "The tracks are 3D. Only x and y are analysed, so the results describe the motion's "
+            "projection on the image plane."
+        )
+    if points.track_names is not None:
+        yield "The track ids are not all whole numbers from 0 up, so the tracks are numbered anew."
+
+
 def _take(columns: dict[str, Numbers], rows: Bools | Ints) -> dict[str, Numbers]:
-    return {name: values[rows] for name, values in columns.items()}
+    with ThreadPoolExecutor(2) as pool:  # picking millions of rows mostly waits for memory
+        taken = pool.map(lambda values: values[rows], columns.values())
+        return dict(zip(columns, taken, strict=True))
 
 
 def _located(points: Points, warnings: list[str]) -> dict[str, Numbers]:
@@ -102,11 +128,6 @@ def _located(points: Points, warnings: list[str]) -> dict[str, Numbers]:
     }
     if points.quality is not None:
         columns["quality"] = points.quality.astype(float, copy=False)
-    if points.z is not None and len(np.unique(points.z[np.isfinite(points.z)])) > 1:
-        warnings.append(
-            "The tracks are 3D. Only x and y are analysed, so the results describe the motion's "
-            "projection on the image plane."
-        )
     located = np.isfinite(points.x) & np.isfinite(points.y)
     if located.all():
         return columns
@@ -115,9 +136,9 @@ def _located(points: Points, warnings: list[str]) -> dict[str, Numbers]:
 
 
 def _whole_frames(source: Source, frames: Numbers) -> Ints:
-    wrong = (
-        ~(frames >= 0) if frames.dtype.kind != "f" else ~(frames >= 0) | (frames != np.rint(frames))
-    )
+    wrong = frames < 0
+    if frames.dtype.kind == "f":
+        wrong |= frames != np.rint(frames)
     if wrong.any():
         problem = f"A frame number is {frames[wrong][0]:g}, not a whole number from 0 up."
         raise InputError(
@@ -134,8 +155,7 @@ def _whole_frames(source: Source, frames: Numbers) -> Ints:
 def _sorted(columns: dict[str, Numbers]) -> dict[str, Numbers]:
     """By track, then frame. Unlinked spots go by position too, so the file's order never shows."""
     track, frame = columns["track_id"], columns["frame"]
-    track_steps = np.diff(track)
-    if np.all((track_steps > 0) | ((track_steps == 0) & (frame[1:] > frame[:-1]))):
+    if np.all((track[1:] > track[:-1]) | ((track[1:] == track[:-1]) & (frame[1:] > frame[:-1]))):
         return columns
     order = _track_order(track, frame)
     loose = order[: np.count_nonzero(track == UNLINKED)]
@@ -148,9 +168,13 @@ def _track_order(track: Ints, frame: Ints) -> Ints:
     if int(track.max() + 1).bit_length() + frame_bits + row_bits > 63:
         return np.lexsort((frame, track))
     # Sorting numbers that carry their row is several times as fast as sorting rows by numbers.
-    keys = ((((track + 1) << frame_bits) | frame) << row_bits) | np.arange(len(track))
+    keys = track + 1
+    for bits, part in ((frame_bits, frame), (row_bits, np.arange(len(track)))):
+        keys <<= bits
+        keys |= part
     keys.sort()
-    return keys & ((1 << row_bits) - 1)
+    keys &= (1 << row_bits) - 1
+    return keys
 
 
 def _without_repeats(
@@ -193,6 +217,11 @@ def _choose_unit(
         problem = f"The positions are in the unknown unit {points.stated_unit!r}."
         raise InputError(source, problem, "Give --unit px, um or nm.")
     if points.usual_unit:
+        if points.is_unit_doubtful:
+            warnings.append(
+                f"The columns are those of {points.format_name}, so the positions are read in "
+                f"its unit, {points.usual_unit}. Give --unit if they are in another."
+            )
         return points.usual_unit, f"the convention of {points.format_name}"
     warnings.append(
         "The file does not state the unit of its positions, so nothing is given in µm. "

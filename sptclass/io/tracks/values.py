@@ -27,13 +27,22 @@ def parse_numbers(cells: pd.Series, decimal: str) -> tuple[Numbers, NDArray[np.b
         exact = cells.dtype.kind == "i" and not cells.hasnans
         values = cells.to_numpy(np.int64) if exact else cells.to_numpy(float, na_value=np.nan)
         return values, np.zeros(len(cells), bool)
-    text = _text(cells).str.replace("−", "-")
+    text = _text(cells).str.normalize("NFKC").str.replace("−", "-")
+    text = _without_grouping(text, decimal)
     is_blank = text.str.lower().isin(BLANKS).to_numpy()
     if decimal == ",":  # a point in typed text may then group thousands, so it is refused
         is_typed = cells.map(lambda cell: isinstance(cell, str)).astype(bool)
         text = text.mask(is_typed, text.str.replace(".", "?").str.replace(",", "."))
     values = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
     return values, np.isnan(values) & ~is_blank
+
+
+def _without_grouping(text: pd.Series, decimal: str) -> pd.Series:
+    """Drop thousands marks where they can be nothing else: 1 234 and 1,234.5, but not 1,234."""
+    mark, point = ("[.]", ",") if decimal == "," else (",", "[.]")
+    spaced, marked = rf"([ '’]\d{{3}})+({point}\d*)?", rf"({mark}\d{{3}})+{point}\d*"
+    is_grouped = text.str.fullmatch(rf"-?\d{{1,3}}({spaced}|{marked})")
+    return text.mask(is_grouped, text[is_grouped].str.replace(f"[ '’]|{mark}", "", regex=True))
 
 
 def _text(cells: pd.Series) -> pd.Series:
