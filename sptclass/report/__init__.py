@@ -1,0 +1,1 @@
+"""The result files: tables, pages, the figure and the workbook."""

@@ -1,0 +1,1 @@
+"""From cells to conditions: corrected class shares, and the tests between conditions."""

@@ -1,0 +1,114 @@
+"""Class shares, corrected for what the classifier is known to confuse.
+
+The called shares are the true ones times the confusion matrix, so inverting it undoes the errors.
+A *mix* is six shares that sum to 1. *Shares*, as users get them, count stuck spots apart: the five
+motion classes sum to 1, and `immobile` is a share of all segments.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sptclass.data import CLASSES, MOTION_CLASSES, Floats
+
+MOVING = slice(len(MOTION_CLASSES))
+Z_95 = 1.96
+RIDGE = 1e-4  # keeps the inverse finite where two classes cannot be told apart at all
+LIKELIHOOD_STEPS = 300
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval. What cannot be told is NaN."""
+
+    value: float
+    low: float
+    high: float
+
+
+def unmixing(confusion: Floats) -> Floats:
+    """The matrix that takes a row of called shares to true ones, and keeps their sum."""
+    ridge = RIDGE * np.eye(len(confusion))
+    inverse = np.linalg.solve(confusion @ confusion.T + ridge, confusion + ridge).T
+    return inverse + (1 - inverse.sum(axis=1, keepdims=True)) / len(confusion)
+
+
+def unbiased_shares(counts: Floats, confusion: Floats) -> Floats:
+    """Shares that are right on average, and so may be negative: the ones to average and test.
+
+    Cutting them off at 0 would inflate rare classes, and most in the noisier condition.
+    """
+    if not counts.any():
+        return np.full(len(CLASSES), np.nan)
+    called = counts / counts.sum()
+    return _counted_apart(called @ unmixing(confusion), called)
+
+
+def possible_shares(unbiased: Floats, confusion: Floats) -> Floats:
+    """The likeliest shares from 0 to 1, which are the unbiased ones whenever those are in range."""
+    immobile = np.clip(unbiased[-1], 0, 1)
+    if np.isnan(unbiased).any() or immobile == 1 or (unbiased[MOVING] >= 0).all():
+        return np.append(_summing_to_one(np.clip(unbiased[MOVING], 0, None)), immobile)
+    called = np.clip(np.append(unbiased[MOVING] * (1 - immobile), immobile) @ confusion, 0, None)
+    return np.append(_summing_to_one(_likeliest_mix(called, confusion)[MOVING]), immobile)
+
+
+def cell_shares(
+    counts: Floats, confusion: Floats, n_moving: float, n_all: float
+) -> dict[str, Estimate]:
+    """One cell's shares with intervals, from so many independent moving tracks, and in all."""
+    unbiased = unbiased_shares(counts, confusion)
+    errors = _standard_errors(counts, confusion, n_moving, n_all)
+    return bounded(possible_shares(unbiased, confusion), unbiased, Z_95 * errors)
+
+
+def bounded(shares: Floats, centres: Floats, margins: Floats) -> dict[str, Estimate]:
+    """Each share with the interval around its unbiased estimate, kept from 0 to 1."""
+    centres = np.clip(centres, 0, 1)
+    lows = np.minimum(np.clip(centres - margins, 0, 1), shares)
+    highs = np.maximum(np.clip(centres + margins, 0, 1), shares)
+    rows = np.column_stack([shares, lows, highs]).tolist()
+    return {name: Estimate(*row) for name, row in zip(CLASSES, rows, strict=True)}
+
+
+def separability(confusion: Floats) -> float:
+    """1 if no classes are confused, 0 if some change of the mix would not show in the calls."""
+    return float(np.linalg.svd(confusion[MOVING], compute_uv=False)[-1])
+
+
+def _counted_apart(mix: Floats, called: Floats) -> Floats:
+    if not called[MOVING].any():
+        return np.append(np.full(len(MOTION_CLASSES), np.nan), mix[-1])
+    # Where nearly all is stuck, the estimate of what moves may come close to 0 by chance.
+    moving = mix[MOVING] / max(mix[MOVING].sum(), called[MOVING].sum() / 2)
+    return np.append(moving + (1 - moving.sum()) / len(moving), mix[-1])
+
+
+def _summing_to_one(parts: Floats) -> Floats:
+    return parts / parts.sum()
+
+
+def _likeliest_mix(called: Floats, confusion: Floats) -> Floats:
+    """Expectation-maximisation: hand each call back to the classes that could have caused it."""
+    mix = np.full(len(called), 1 / len(called))
+    for _ in range(LIKELIHOOD_STEPS):
+        mix = mix * (confusion @ (called / np.maximum(mix @ confusion, 1e-12)))
+    return np.where(mix > 1e-6 * mix[MOVING].sum(), mix, 0)
+
+
+def _standard_errors(counts: Floats, confusion: Floats, n_moving: float, n_all: float) -> Floats:
+    errors = np.full(len(CLASSES), np.nan)
+    inverse = unmixing(confusion)
+    if n_moving:
+        errors[MOVING] = _sampling_errors(counts[MOVING], inverse[MOVING], n_moving)[MOVING]
+    if n_all:
+        errors[-1] = _sampling_errors(counts, inverse, n_all)[-1]
+    return errors
+
+
+def _sampling_errors(counts: Floats, inverse: Floats, n_tracks: float) -> Floats:
+    # One more of each class, as Agresti and Coull add, so that a count of 0 is not a certainty.
+    padded = counts / counts.sum() * n_tracks + 1
+    called = _summing_to_one(padded)
+    variances = called @ inverse**2 - (called @ inverse) ** 2
+    return np.sqrt(np.clip(variances, 0, None) / n_tracks)
