@@ -23,7 +23,7 @@ def start(fiji: Fiji) -> str:
     if isinstance(fiji, MavenEndpoint):
         scyjava.config.set_java_constraints(fetch="always", version="21")
     else:
-        _start_offline(fiji)
+        start_offline(fiji)
     _gateway = imagej.init(str(fiji), mode="headless")
     return str(scyjava.jimport("java.lang.System").getProperty("java.version"))
 
@@ -33,7 +33,7 @@ def gateway() -> Any:
     return _gateway
 
 
-def _start_offline(folder: Path) -> None:
+def start_offline(folder: Path) -> None:
     """Start the JVM ourselves: left to it, PyImageJ would download a JDK and Maven artifacts."""
     import scyjava
 

@@ -12,7 +12,7 @@ import numpy as np
 from sptclass.data import UNLINKED, Floats, Ints, Tracks
 from sptclass.tracking.votes import FEWEST_VOTES, Votes
 
-_WINDOWS_FRAMES = (1, 8, 32, 128)
+_WINDOWS_FRAMES = (1, 128, 64, 32, 16, 8)
 _LEAST_STEADY_SQUARED = 1.5  # standard errors of one track, squared
 _FEWEST_WINDOWS_FOR_OWN_COURSE = 3
 _EXPONENT_LAG = 8
@@ -86,8 +86,7 @@ def _shared_velocity(steps: Steps, variance: Floats, exponent: Floats, n_frames:
     changes = [n for n in _WINDOWS_FRAMES if 2 * n <= n_frames]
     for length in (n_frames, *changes, n_frames):
         n_windows = round(n_frames / length)
-        window_of_frame = np.arange(n_frames) * n_windows // n_frames
-        window = window_of_frame[steps.frame]
+        window = steps.frame * n_windows // n_frames
         starts = np.flatnonzero(np.diff(steps.track * n_windows + window, prepend=-1))
         count, track = np.diff(starts, append=len(window)), steps.track[starts]
         left = steps.shift - velocity.take(steps.frame, axis=1)
@@ -95,7 +94,7 @@ def _shared_velocity(steps: Steps, variance: Floats, exponent: Floats, n_frames:
         weight = count ** (2 - exponent[track]) / variance[track]
         votes = Votes(window[starts], courses, weight, n_windows)
         shared = _steady(votes) if n_windows == 1 else _changes(votes, track, count)
-        velocity += shared[:, window_of_frame]
+        velocity += shared[:, np.arange(n_frames) * n_windows // n_frames]
     return velocity
 
 

@@ -31,7 +31,9 @@ def noise_threshold(runs: Sequence[Sequence[Pixels]], spot_size_px: float) -> fl
     noisy = sigma >= 0.7 * np.quantile(sigma, _NOISIEST_TILES)
     significance = _SIGNIFICANCE + max(0, np.median(skew[noisy])) * (_SIGNIFICANCE**2 - 1) / 6
     threshold = np.quantile(level + significance * sigma, _NOISIEST_TILES)
-    return float(max(threshold, _LEAST_SHARE_OF_BRIGHTEST * brightest.max(), _rounding(runs[0][0])))
+    return float(
+        max(threshold, _LEAST_SHARE_OF_BRIGHTEST * brightest.max()) + _rounding(runs[0][0])
+    )
 
 
 def pixel_noise(frames: Mapping[int, Pixels], spots: Places) -> float:
@@ -45,7 +47,7 @@ def pixel_noise(frames: Mapping[int, Pixels], spots: Places) -> float:
 
 def _rounding(frame: Pixels) -> float:
     """More than single-precision filtering makes of a flat frame."""
-    return 1e-4 * float(np.abs(frame).max()) or 1e-9
+    return 1e-5 * float(np.abs(frame).max()) or 1e-9
 
 
 def _tile_noise(run: Sequence[Pixels], spot_size_px: float) -> tuple[Floats, ...]:

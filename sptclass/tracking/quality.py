@@ -11,7 +11,7 @@ from sptclass.results import Quality
 from sptclass.tracking.drift import one_frame_steps
 
 LONG_STEP = 0.8  # of the linking distance
-_LOW_SNR = 3.5
+_LOW_SNR = 4.5  # the detector finds hardly any spot below 3
 _POOR_PRECISION_PX = 0.3
 _MANY_LONG_STEPS = 0.02
 _CROWDED = 0.2  # other spots within the linking distance, on average

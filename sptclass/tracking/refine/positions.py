@@ -14,7 +14,7 @@ from sptclass.tracking.patches import Patches
 from sptclass.tracking.refine.fit import Emitters, Fit, Fitted
 from sptclass.tracking.refine.lost import LostSpots, Wanted
 from sptclass.tracking.refine.search import search
-from sptclass.tracking.spots import Places, Spots, first_spots, group_quantiles
+from sptclass.tracking.spots import Places, Spots, first_spots, group_quantiles, links_among
 from sptclass.tracking.survey import Survey
 
 _BLOCK_PIXELS = 2**24
@@ -46,6 +46,8 @@ def measure_spots(
     movie: Movie, survey: Survey, psf: Psf, spots: Spots, successor: Ints, workers: Workers
 ) -> Measured:
     """The fitted spots, old and new, in reading order."""
+    distinct = _first_at_each_place(spots, psf)
+    spots, successor = spots[distinct], links_among(successor, distinct)
     usual_quality = group_quantiles(first_spots(successor), spots.quality, 0.5)
     wanted = LostSpots(spots, successor, usual_quality, survey.parameters).wanted(movie.n_frames)
     job = _Job(movie, survey, psf, spots, usual_quality, wanted)
@@ -56,7 +58,8 @@ def measure_spots(
 def _measure(job: _Job, block: range) -> Measured:
     frames = {i: job.movie.read_frame(i) for i in block}
     rows = np.arange(*np.searchsorted(job.spots.frame, (block.start, block.stop)))
-    rows = rows[_is_distinct(frames, job.spots[rows], job)]
+    if job.survey.saturation < math.inf:
+        rows = rows[_is_first_on_its_top(frames, job.spots[rows], job)]
     detected = _emitters(job.spots[rows], job.spots.quality[rows], job.psf)
     Fit(frames, detected, job.psf, job.survey.saturation).settle(rounds=2)
     found = job.wanted[slice(*np.searchsorted(job.wanted.frame, (block.start, block.stop)))]
@@ -67,17 +70,18 @@ def _measure(job: _Job, block: range) -> Measured:
     return _fit_together(job, frames, detected, job.spots.quality[rows], found)
 
 
-def _is_distinct(frames: Mapping[int, Pixels], spots: Spots, job: _Job) -> Bools:
-    """The detector can put two spots in one place, and several around one saturated top."""
-    i, j, squared = near_pairs(spots, spots, _PLATEAU_SIGMAS * job.psf.sigma_px)
-    i, j, squared = i[j < i], j[j < i], squared[j < i]
-    is_same = squared < (_SAME_SPOT_SIGMAS * job.psf.sigma_px) ** 2
-    if len(i) and job.survey.saturation < math.inf:
-        between = Places(
-            spots.frame[i], (spots.x[i] + spots.x[j]) / 2, (spots.y[i] + spots.y[j]) / 2
-        )
-        is_same |= Patches.around(frames, between, half=0).values[0, 0] >= job.survey.saturation
-    return np.bincount(i, is_same, len(spots)) == 0
+def _first_at_each_place(spots: Spots, psf: Psf) -> Ints:
+    """The detector can put two spots in one place."""
+    i, j, _ = near_pairs(spots, spots, _SAME_SPOT_SIGMAS * psf.sigma_px)
+    return np.flatnonzero(np.bincount(i, j < i, len(spots)) == 0)
+
+
+def _is_first_on_its_top(frames: Mapping[int, Pixels], spots: Spots, job: _Job) -> Bools:
+    """The detector finds several spots around one flat, saturated top."""
+    i, j, _ = near_pairs(spots, spots, _PLATEAU_SIGMAS * job.psf.sigma_px)
+    between = Places(spots.frame[i], (spots.x[i] + spots.x[j]) / 2, (spots.y[i] + spots.y[j]) / 2)
+    is_joined = Patches.around(frames, between, half=0).values[0, 0] >= job.survey.saturation
+    return np.bincount(i, is_joined & (j < i), len(spots)) == 0
 
 
 def _emitters(places: Places, quality: Floats, psf: Psf) -> Emitters:

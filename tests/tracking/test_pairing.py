@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+
+from sptclass.errors import SettingsError
+from sptclass.tracking.pairing import best_pairs, near_pairs
+from sptclass.tracking.spots import NONE, Places, track_ids
+
+seeds = st.integers(0, 2**32)
+
+
+def scattered(rng, n):
+    return Places(rng.integers(0, 5, n), rng.uniform(-5, 60, n), rng.uniform(-5, 30, n))
+
+
+@given(seeds, st.floats(0.2, 40))
+def test_near_pairs_are_those_of_a_full_search(seed, reach_px):
+    rng = np.random.default_rng(seed)
+    a, b = scattered(rng, 80), scattered(rng, 90)
+    near = np.hypot(a.x[:, None] - b.x, a.y[:, None] - b.y) <= reach_px
+    expected = np.argwhere(near & np.isin(b.frame - a.frame[:, None], [-1, 2]))
+    assert np.c_[near_pairs(a, b, reach_px, [-1, 2])[:2]].tolist() == expected.tolist()
+
+
+@given(seeds, st.floats(0.02, 0.9), st.booleans())
+def test_best_pairs_gain_as_much_as_the_dense_solver(seed, density, with_ties):
+    rng = np.random.default_rng(seed)
+    gains = rng.uniform(-1, 4, (30, 25)) * (rng.random((30, 25)) < density)
+    gains = gains.round() if with_ties else gains
+    i, j = np.nonzero(gains)
+    chosen = best_pairs(i, j, gains[i, j])
+    assert len(set(i[chosen])) == len(set(j[chosen])) == chosen.sum()
+    best = gains.clip(0)[linear_sum_assignment(gains.clip(0), maximize=True)].sum()
+    assert gains[i, j][chosen].sum() == pytest.approx(best, abs=1e-4)
+
+
+def test_a_hopeless_number_of_neighbours_is_refused_before_it_is_built():
+    crowd = scattered(np.random.default_rng(0), 100_000)
+    with pytest.raises(SettingsError, match="--link-distance"):
+        near_pairs(crowd, crowd, 30, [1])
+
+
+def test_tracks_are_numbered_by_their_first_spots():
+    assert track_ids(np.array([4, NONE, 3, 5, NONE, NONE])).tolist() == [0, -1, 1, 1, 0, 1]
