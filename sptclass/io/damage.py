@@ -36,8 +36,12 @@ def reading(source: Source, what: str = "It") -> Iterator[None]:
 
 
 def cut_short(source: Source, found: int, expected: int | None) -> InputError:
-    of_expected = f"of the {expected} expected" if expected else "before the break"
-    problem = f"The file is cut short: {found} frames were found {of_expected}."
+    rest = (
+        f" of the {expected} expected"
+        if expected
+        else ", and what is left does not say of how many"
+    )
+    problem = f"The file is cut short: {found} frames were found{rest}."
     return InputError(source, problem, COPY_AGAIN)
 
 

@@ -6,16 +6,16 @@ import csv
 import io
 import re
 import warnings
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
 from sptclass.errors import InputError
 from sptclass.io.damage import reading
-from sptclass.io.formats import WORKBOOK, detect_format
+from sptclass.io.delimited import Layout, open_text, parse_rows
+from sptclass.io.formats import WORKBOOK, detect_format, read_head
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,15 +46,6 @@ class Table:
     subheaders: tuple[Row, ...] = ()  # rows of words between the header and the numbers
     decimal: str = "."
     warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Layout:
-    separator: str
-    decimal: str
-    start: int  # the lines before the data
-    width: int
-    is_padded: bool
 
 
 def read_table(path: Path, is_header: IsHeader) -> pd.DataFrame:
@@ -88,12 +79,8 @@ def head_rows(path: Path, separators: Sequence[str] = SEPARATORS) -> Iterator[Ro
             yield from _split(lines, separator)
 
 
-def _open_text(path: Path) -> TextIO:
-    return path.open(encoding="utf-8-sig", errors="replace")
-
-
 def _head_lines(path: Path) -> list[str]:
-    with _open_text(path) as file:
+    with open_text(path) as file:
         return list(islice(iter(lambda: file.readline(LONGEST_LINE), ""), HEAD_ROWS))
 
 
@@ -144,14 +131,15 @@ def _load_text(path: Path, is_header: IsHeader | None, as_text: bool) -> Table:
     else:
         raise _no_header(path)
     header, subheaders, start = found
-    layout = _Layout(
+    layout = Layout(
         separator,
         decimal=_decimal_mark(rows[start:]),
         start=start,
         width=max(len(row) for row in (header, *rows[start:])),
         is_padded=any(f"{separator} " in line for line in lines[start:]),
+        as_text=as_text,
     )
-    cells = _parse(path, layout, as_text)
+    cells = parse_rows(path, layout)
     _check_width(path, header, cells, separator)
     return Table(header, cells.iloc[:, : len(header)], rows[:start], subheaders, layout.decimal)
 
@@ -159,33 +147,6 @@ def _load_text(path: Path, is_header: IsHeader | None, as_text: bool) -> Table:
 def _decimal_mark(rows: list[Row]) -> str:
     numbers = "".join(cell for row in rows for cell in row if _NUMBER.fullmatch(cell))
     return "," if numbers.count(",") > numbers.count(".") else "."
-
-
-def _parse(path: Path, layout: _Layout, as_text: bool) -> pd.DataFrame:
-    import pandas as pd
-
-    start = layout.start
-    with _open_text(path) as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # mixed columns are checked later
-        for _ in range(start):
-            file.readline()
-        try:
-            cells = pd.read_csv(
-                file,
-                sep=r"\s+" if layout.separator == " " else layout.separator,
-                decimal=layout.decimal,
-                names=range(layout.width),
-                dtype=str if as_text else None,
-                keep_default_na=not as_text,
-                skip_blank_lines=False,
-                skipinitialspace=as_text or layout.is_padded,  # it slows parsing by a third
-            )
-        except pd.errors.ParserError as error:
-            detail = str(error).split("error: ")[-1].strip()
-            detail = re.sub(r"(?<=line )\d+", lambda line: str(int(line[0]) + start), detail)
-            problem = f"Its rows do not form a table ({detail})."
-            raise InputError(path, problem, "Correct that row, or export it again.") from error
-    return cells.set_axis(range(start + 1, start + 1 + len(cells)))
 
 
 def _check_width(path: Path, header: Row, cells: pd.DataFrame, separator: str) -> None:
@@ -203,7 +164,7 @@ def _check_width(path: Path, header: Row, cells: pd.DataFrame, separator: str) -
 def _sheets(path: Path, n_rows: int | None = None) -> dict[str, pd.DataFrame]:
     import pandas as pd
 
-    if not zipfile.is_zipfile(path):  # the old binary format, which Icy writes
+    if not read_head(path).startswith(b"PK"):  # the old binary format, which Icy writes
         from xlrd import open_workbook
 
         sheets = open_workbook(file_contents=path.read_bytes(), logfile=io.StringIO()).sheets()

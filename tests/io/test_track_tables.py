@@ -68,6 +68,14 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(save, form):
     assert tracks.spots.dtypes.tolist() == ["int64", "int64", float, float, float]
 
 
+def test_a_table_of_many_blocks(save, monkeypatch):
+    monkeypatch.setattr("sptclass.io.delimited.BLOCK_CHARACTERS", 20)
+    for text in (*AS_SAVED.values(), table(HEADER + ",note", '{n},{f},{x},{y},"a\nb\nc"')):
+        assert points(read_tracks(save(text))) == POINTS
+    long = CLEAN + "".join(f"30,{frame},1,1\n" for frame in range(400))
+    assert "line 408, saw 5" in refusal(save(long + "31,0,1,1,1\n"))
+
+
 def test_a_workbook_reads_as_the_clean_one(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
         pd.DataFrame({"About": ["nothing"]}).to_excel(book, sheet_name="Notes")

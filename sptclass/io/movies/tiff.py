@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -25,7 +26,7 @@ Sizes = dict[str, int]  # by axis letter, the slowest first; R is the position
 def open_series(path: Path) -> Iterator[list[Series]]:
     with TiffFile(path) as tiff:
         if not tiff.pages:
-            raise EOFError("it holds no image")
+            raise EOFError("its list of images is missing")
         yield _described_series(path, tiff) or _own_series(path, tiff)
 
 
@@ -70,9 +71,9 @@ def _declared_sizes(tiff: TiffFile) -> Sizes:
         return _named_sizes(path, series.axes, series.shape[: series.ndim - page.ndim])
     if header := tiff.imagej_metadata:
         return _imagej_sizes(path, header, page.samplesperpixel)
-    if (page.shaped_description or "").startswith("{"):
-        header = json.loads(page.shaped_description or "")
-        shape = header["shape"]
+    if text := page.shaped_description:  # by tifffile; its early versions wrote no JSON
+        header = json.loads(text) if text.startswith("{") else {}
+        shape = header.get("shape") or [int(n) for n in re.findall(r"\d+", text)]
         n_axes = next((n for n in range(len(shape)) if math.prod(shape[n:]) == page.size), 0)
         return _named_sizes(path, header.get("axes", "Q" * n_axes), shape[:n_axes])
     return {}
