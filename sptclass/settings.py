@@ -46,6 +46,12 @@ def _check_choice(stage: object, name: str, *choices: object) -> None:
         raise SettingsError(f"--{option_name(name)} must be one of {listed}, not {value!r}.")
 
 
+def _check_text(stage: object, *names: str) -> None:
+    for name in names:
+        if not isinstance(value := getattr(stage, name), str | type(getattr(type(stage), name))):
+            raise SettingsError(f"--{option_name(name)} must be text, not {value!r}.")
+
+
 @dataclass(frozen=True)
 class InputSettings:
     """How to read the input."""
@@ -78,6 +84,7 @@ class InputSettings:
         check_range(self, "channel", 1, math.inf, whole=True)
         check_range(self, "z_slice", 1, math.inf, whole=True)
         _check_choice(self, "unit", None, "px", "um", "nm")
+        _check_text(self, "columns", "rois")
 
 
 @dataclass(frozen=True)
@@ -115,6 +122,7 @@ class TrackingSettings:
         check_range(self, "gap_distance_px", 0.01, 200)
         check_range(self, "max_gap", 0, 50, whole=True)
         _check_choice(self, "refine", True, False)
+        _check_text(self, "fiji")
 
 
 @dataclass(frozen=True)
@@ -142,6 +150,7 @@ class MotionSettings:
         check_range(self, "min_length", SHORTEST_SEGMENT, self.length, whole=True)
         _check_choice(self, "drift", True, False)
         _check_choice(self, "along_track", True, False)
+        _check_text(self, "model")
 
     @property
     def fewest_points(self) -> int:
@@ -178,6 +187,8 @@ class Settings:
         changes: dict[str, dict[str, Any]] = {stage.name: {} for stage in fields(self)}
         for name, value in options.items():
             stage, field_name = self._locate(name)
+            if field_name in changes[stage]:
+                raise SettingsError(f"{name} is set twice.")
             changes[stage][field_name] = str(value) if isinstance(value, Path) else value
         stages = {name: replace(getattr(self, name), **new) for name, new in changes.items()}
         return replace(self, **stages)

@@ -82,7 +82,7 @@ def listening(progress_lines: bool) -> Iterator[Listener]:
 
 def show_study(study: "Study") -> None:
     _show_warnings(study)
-    if study.conditions["n_segments"].sum():
+    if study.cells["n_segments"].sum():
         _show_shares(study)
     for sentence in study.verdict:
         display.say(sentence)
