@@ -50,6 +50,7 @@ AS_SAVED = {
     "empty columns": "\n".join(f",{line},," for line in CLEAN.split()),
     "footer": CLEAN + "\nExported by hand\n",
     "totals": CLEAN + "Total,14,70.75,1\n",
+    "labels like totals": table("group," + HEADER, "max,{n},{f},{x},{y}"),
     "bounding boxes": table("track,frame,x_min,x_um,y_um", "{n},{f},0,{x},{y}"),
     "letter case": CLEAN.replace(HEADER, "Track ID,FRAME,X (µm),Y [um]"),
     "Windows-1252": CLEAN.replace("_um", " (µm)").encode("cp1252"),

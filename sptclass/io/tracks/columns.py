@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sptclass.data import Tracks
+from sptclass.data import Bools, Tracks
 from sptclass.errors import InputError
 from sptclass.io.calibration import Reading
 from sptclass.io.limits import Source
@@ -161,9 +162,15 @@ def _data_rows(source: Source, table: Table, roles: dict[str, Column]) -> Table:
             raise InputError(source, problem, "Give each movie's tracks a file of their own.")
         x, y = (parse_numbers(suspects[roles[axis].index], table.decimal)[0] for axis in "xy")
         is_note[is_note] = np.isnan(x) & np.isnan(y)
-    for row in range(max(0, len(is_note) - FOOTER_ROWS), len(is_note)):
-        is_note[row] |= any(_TOTAL.fullmatch(str(cell)) for cell in table.cells.iloc[row, :2])
+    is_note[-FOOTER_ROWS:] |= _are_totals(table.cells.iloc[-FOOTER_ROWS:, :2])
     return replace(table, cells=table.cells[~is_note]) if is_note.any() else table
+
+
+def _are_totals(footer: pd.DataFrame) -> Bools:
+    """Rows that start with a word such as Total. One that repeats is a label of real rows."""
+    rows = [[str(cell) for cell in row] for row in footer.to_numpy()]
+    uses = Counter(cell for row in rows for cell in row)
+    return np.array([any(uses[c] == 1 and _TOTAL.fullmatch(c) for c in row) for row in rows], bool)
 
 
 def _frames(

@@ -157,24 +157,30 @@ def _sorted(columns: dict[str, Numbers]) -> dict[str, Numbers]:
     track, frame = columns["track_id"], columns["frame"]
     if np.all((track[1:] > track[:-1]) | ((track[1:] == track[:-1]) & (frame[1:] > frame[:-1]))):
         return columns
-    order = _track_order(track, frame)
+    order, sorted_track, sorted_frame = _track_order(track, frame)
     loose = order[: np.count_nonzero(track == UNLINKED)]
     loose[:] = loose[np.lexsort((columns["y"][loose], columns["x"][loose], frame[loose]))]
-    return _take(columns, order)
+    keys = {"frame": sorted_frame, "track_id": sorted_track}
+    return keys | _take({name: columns[name] for name in columns if name not in keys}, order)
 
 
-def _track_order(track: Ints, frame: Ints) -> Ints:
+def _track_order(track: Ints, frame: Ints) -> tuple[Ints, Ints, Ints]:
+    """The order of the rows, and the two columns in that order."""
     row_bits, frame_bits = len(track).bit_length(), int(frame.max()).bit_length()
-    if int(track.max() + 1).bit_length() + frame_bits + row_bits > 63:
-        return np.lexsort((frame, track))
+    if int(track.max()).bit_length() + frame_bits + row_bits > 63:
+        order = np.lexsort((frame, track))
+        return order, track[order], frame[order]
     # Sorting numbers that carry their row is several times as fast as sorting rows by numbers.
-    keys = track + 1
-    for bits, part in ((frame_bits, frame), (row_bits, np.arange(len(track)))):
-        keys <<= bits
-        keys |= part
+    keys = track << frame_bits
+    keys |= frame
+    keys <<= row_bits
+    keys |= np.arange(len(track))
     keys.sort()
-    keys &= (1 << row_bits) - 1
-    return keys
+    order = keys & ((1 << row_bits) - 1)
+    keys >>= row_bits
+    sorted_frame = keys & ((1 << frame_bits) - 1)
+    keys >>= frame_bits
+    return order, keys, sorted_frame
 
 
 def _without_repeats(
