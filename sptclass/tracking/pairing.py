@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
+import lap  # SciPy has a sparse solver too, but takes a quarter of a whole run to import
 import numpy as np
 
 from sptclass.data import Bools, Floats, Ints
@@ -11,7 +12,7 @@ from sptclass.tracking.spots import Places
 
 MOST_PAIRS_A_SPOT = 100
 _PAIRS_ALWAYS_ALLOWED = 5_000_000
-_PAIRS_A_SOLVE = 3000  # the solver's time grows faster than its input
+_PAIRS_A_SOLVE = 1000  # the solver's time grows faster than its input
 
 
 def near_pairs(
@@ -99,33 +100,42 @@ def _best_rival(owners: Ints, gains: Floats) -> Floats:
 
 def _solve(sources: Ints, targets: Ints, gains: Floats) -> Bools:
     """Solve the groups of pairs that compete, a few whole groups at a time."""
-    from scipy.sparse import coo_array, csgraph
-
-    rows, columns = _ranks(sources), _ranks(targets)
-    n_nodes = rows.max() + columns.max() + 2
-    graph = coo_array((gains, (rows, rows.max() + 1 + columns)), shape=(n_nodes, n_nodes))
-    groups = csgraph.connected_components(graph, directed=False)[1][rows]
+    groups = _groups(_ranks(sources), _ranks(targets))
     order = np.argsort(groups, kind="stable")
-    cuts = np.unique(np.searchsorted(groups[order], groups[order[::_PAIRS_A_SOLVE]]))
+    cuts = np.searchsorted(groups[order], groups[order[::_PAIRS_A_SOLVE]])
     chosen = np.zeros(len(gains), bool)
-    for start, stop in pairwise([*cuts, len(order)]):
+    for start, stop in pairwise(sorted({*cuts.tolist(), len(order)})):
         part = order[start:stop]
-        chosen[part] = _assign(_ranks(rows[part]), _ranks(columns[part]), gains[part])
+        chosen[part] = _assign(_ranks(sources[part]), _ranks(targets[part]), gains[part])
     return chosen
 
 
-def _assign(rows: Ints, columns: Ints, gains: Floats) -> Bools:
-    from scipy.sparse import csgraph, csr_array
+def _groups(rows: Ints, columns: Ints) -> Ints:
+    """For each pair, the first of the pairs that it is tied to through rows and columns."""
+    groups = np.arange(len(rows))
+    while True:
+        before = groups
+        for owners in (rows, columns):
+            first = np.full(len(rows), len(rows))
+            np.minimum.at(first, owners, groups)
+            groups = groups[first[owners]]
+        if np.array_equal(groups, before):
+            return groups
 
-    # Each row gets a spare column that means "unpaired". Costs must be above zero, and whole
-    # numbers keep the solver from cycling on rounding errors.
-    spare = np.arange(rows.max() + 1)
-    gains = np.ceil(gains * (2**24 / gains.max()))
-    costs = 2**25 - np.r_[gains, np.zeros(len(spare))]
-    places = np.r_[rows, spare], np.r_[columns, columns.max() + 1 + spare]
-    _, partner = csgraph.min_weight_full_bipartite_matching(csr_array((costs, places)))
+
+def _assign(rows: Ints, columns: Ints, gains: Floats) -> Bools:
+    """Solve the square problem of Jaqaman et al., in which anything may stay unpaired."""
+    n_rows, n_columns = rows.max() + 1, columns.max() + 1
+    each_row, each_column, size = np.arange(n_rows), np.arange(n_columns), n_rows + n_columns
+    # Paired; a row unpaired; a column unpaired; and the spares of a pair, which pair for free.
+    i = np.concatenate([rows, each_row, n_rows + each_column, n_rows + columns])
+    j = np.concatenate([columns, n_columns + each_row, each_column, n_columns + rows])
+    costs = np.concatenate([1 - gains / gains.max(), np.full(size, 0.5), np.zeros(len(gains))])
+    order = np.lexsort((j, i))
+    starts = np.searchsorted(i[order], np.arange(size + 1))
+    partner, _ = lap.lapmod(size, costs[order], starts, j[order], return_cost=False)
     return partner[rows] == columns
 
 
 def _ranks(values: Ints) -> Ints:
-    return np.unique(values, return_inverse=True)[1].astype(np.int32)
+    return np.unique(values, return_inverse=True)[1]
