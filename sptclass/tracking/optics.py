@@ -15,7 +15,7 @@ from sptclass.tracking.spots import Spots
 
 _MOST_SPOTS_MEASURED = 300
 _NARROWEST_SIGMA_PX = 0.6
-_HOT_SIGNIFICANCE = 5
+_HOT_SIGNIFICANCE = 8
 _MOST_SPILL = 0.12  # of a hot pixel's excess; the sharpest real spot gives its neighbours more
 _SIDES = (np.array([[-1], [1], [0], [0]]), np.array([[0], [0], [-1], [1]]))
 
