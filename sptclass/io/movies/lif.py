@@ -14,7 +14,14 @@ from sptclass.data import Pixels
 from sptclass.errors import InputError
 from sptclass.io.calibration import PIXEL_AXES, Reading, from_time_stamps
 from sptclass.io.damage import cut_short
-from sptclass.io.movies.stack import Plane, Series, Stack, check_no_other_axes, flat_index
+from sptclass.io.movies.stack import (
+    Plane,
+    Series,
+    Stack,
+    check_no_other_axes,
+    fill_from_file,
+    flat_index,
+)
 
 
 @contextmanager
@@ -65,8 +72,11 @@ def _load(path: Path, image: LifImage, tile: int) -> Stack:
         return flat_index(indices(plane), loops)
 
     def read_plane(plane: Plane) -> Pixels:
-        with lock:
-            return image.frame(out=None, **indices(plane))
+        if "S" in image.sizes:  # the library knows the order of the colours
+            with lock:
+                return image.frame(out=None, **indices(plane))
+        pixels = np.empty(image.shape[-2:], image.dtype)  # it would copy grey planes twice
+        return fill_from_file(pixels, path, image.memory_block.offset + rank(plane) * plane_bytes)
 
     def has_plane(plane: Plane) -> bool:
         """After an early stop the rest is left out, or is left blank and has no time stamps."""

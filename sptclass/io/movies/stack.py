@@ -57,6 +57,15 @@ def flat_index(at: Mapping[str, int], sizes: Mapping[str, int]) -> int:
     return index
 
 
+def fill_from_file(pixels: Pixels, path: Path, offset: int) -> Pixels:
+    """Read raw pixels through a file handle of this call's own, so that any thread may."""
+    with path.open("rb") as file:
+        file.seek(offset)
+        if file.readinto(pixels.data) != pixels.nbytes:
+            raise EOFError("the file ends within it")
+    return pixels
+
+
 def check_no_other_axes(path: Path, sizes: Mapping[str, int]) -> None:
     """Refuse axes such as phase, view or wavelength, of which no option chooses one."""
     if others := [f"{axis} ({n})" for axis, n in sizes.items() if n > 1 and axis not in "TZCYXS"]:

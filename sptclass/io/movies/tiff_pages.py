@@ -1,7 +1,7 @@
 """The planes of one TIFF file: where they are, whether all are there, and reading one."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import inf
 from pathlib import Path
@@ -14,6 +14,7 @@ from sptclass.data import Pixels
 from sptclass.errors import InputError
 from sptclass.io.damage import cut_short, reading
 from sptclass.io.limits import check_frame_size, check_plane_count
+from sptclass.io.movies.stack import fill_from_file
 
 Segments = tuple[Sequence[int], Sequence[int]]  # the offsets and byte counts of strips or tiles
 _DESCRIPTION = 270
@@ -59,20 +60,20 @@ class TiffPages:
     def read(self, index: int) -> Pixels:
         """A plane of (height, width), with any colours last."""
         offsets, counts = self._segments[index]
-        with self.path.open("rb") as file:
-            if self._is_raw and _adjoin(offsets, counts):
-                plane = np.empty(self._key.shaped, self._stored_type)
-                file.seek(offsets[0])
-                if file.readinto(plane.data) != plane.nbytes:
-                    raise EOFError("the file ends within it")
-            else:
-                pieces = [
-                    (file.seek(at), file.read(n))[1] for at, n in zip(offsets, counts, strict=True)
-                ]
-                plane = self._assemble(pieces)
+        if self._is_raw and _adjoin(offsets, counts):
+            plane = np.empty(self._key.shaped, self._stored_type)
+            fill_from_file(plane, self.path, offsets[0])
+        else:
+            plane = self._assemble(list(self._pieces(offsets, counts)))
         colours_last = np.moveaxis(plane, 0, -1) if len(plane) > 1 else plane
         pixels = colours_last.reshape(*self.frame_shape, -1)
         return pixels[..., 0] if pixels.shape[2] == 1 else pixels
+
+    def _pieces(self, offsets: Sequence[int], counts: Sequence[int]) -> Iterator[bytes]:
+        with self.path.open("rb") as file:
+            for offset, count in zip(offsets, counts, strict=True):
+                file.seek(offset)
+                yield file.read(count)
 
     def _assemble(self, pieces: list[bytes]) -> Pixels:
         key = self._key
