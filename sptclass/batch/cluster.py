@@ -28,7 +28,7 @@ def run_on_cluster(
         running = {
             client.submit(_perform_if_alike, task, __version__, pure=False): task for task in tasks
         }
-        for future in as_completed(running):
+        for future in as_completed(running, loop=client.loop):
             task = running.pop(future)
             yield task, _outcome(task, future, address)
 

@@ -35,9 +35,9 @@ class SavedResult:
 
     @property
     def spots(self) -> pd.DataFrame:
-        table = self._table(SPOTS)
-        whole = {"frame": "int64", "track_id": "Int64"}
-        return table.astype({name: whole.get(name, "float64") for name in table.columns})
+        import pandas as pd
+
+        return pd.read_csv(self.folder / SPOTS, dtype={"frame": "int64", "track_id": "Int64"})
 
     @property
     def segments(self) -> pd.DataFrame:
@@ -50,8 +50,4 @@ class SavedResult:
     def _table(self, name: str) -> pd.DataFrame:
         import pandas as pd
 
-        return pd.read_csv(
-            self.folder / name,
-            float_precision="round_trip",
-            dtype={"track_id": "Int64"} if name == SPOTS else None,
-        )
+        return pd.read_csv(self.folder / name, converters={"why": str, "doubt": str})

@@ -65,7 +65,7 @@ def compare_results(output: Path, sheet: Path | None = None, listener: Listener 
 
 def _with_absolute_paths(settings: Settings) -> Settings:
     """So that workers elsewhere, and whoever reuses the saved settings, find the same files."""
-    if settings.input.rois:
+    if settings.input.rois and settings.input.rois.lower() != "none":
         settings = settings.with_options(rois=absolute(settings.input.rois))
     if settings.motion.model not in ("default", "paper"):
         settings = settings.with_options(model=absolute(settings.motion.model))

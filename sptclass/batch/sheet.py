@@ -10,6 +10,7 @@ from sptclass.errors import InputError
 from sptclass.io import read_table
 from sptclass.io.damage import some_of
 from sptclass.io.names import bare_name
+from sptclass.io.tables import NoHeaderError
 from sptclass.study.members import Member
 
 # Of two columns that could be meant, the earlier spelling wins.
@@ -87,7 +88,11 @@ class Sheet:
 
 def read_sheet(path: Path) -> Sheet:
     """Read a CSV or workbook with the columns file, condition and, if wanted, replicate."""
-    table = read_table(path, lambda header: {"file", "condition"} <= _columns(header).keys())
+    try:
+        table = read_table(path, lambda header: {"file", "condition"} <= _columns(header).keys())
+    except NoHeaderError as error:
+        remedy = "Head two columns file and condition, and a third replicate if there are any."
+        raise InputError(path, error.problem, remedy) from error
     cells = {name: table.iloc[:, at].tolist() for name, at in _columns(table.columns).items()}
     labels = [
         _one_spelling(cells.get(name, [""] * len(table))) for name in ("condition", "replicate")

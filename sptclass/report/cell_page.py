@@ -1,7 +1,8 @@
 """A cell's `report.html`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import nan
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from sptclass.report.pages import UNKNOWN, number, percent, render
 from sptclass.results import Cell
 from sptclass.study.dwell import class_numbers
 from sptclass.study.record import CellRecord
+from sptclass.study.shares import separability_caution
 
 # The figure that describes each class beside D: its column, name and unit.
 OWN_FIGURES = {
@@ -27,13 +29,14 @@ _CALIBRATION = (
     ("frame_interval_s", "Frame interval", "s"),
     ("exposure_s", "Exposure", "s"),
 )
-_QUALITY = (
+_rough = partial(number, digits=2)
+_QUALITY: tuple[tuple[str, str, Callable[[float | None], str], str], ...] = (
     ("snr", "signal to noise", number, ""),
-    ("precision_px", "precision of a position", number, "px"),
+    ("precision_px", "precision of a position", _rough, "px"),
     ("spots_per_frame", "spots a frame", number, ""),
-    ("density_per_um2", "spots per µm²", number, ""),
+    ("density_per_um2", "spots per µm²", _rough, ""),
     ("bleaching", "of the spots lost by the end", percent, ""),
-    ("drift_px", "drift of the field", number, "px"),
+    ("drift_px", "drift of the field", _rough, "px"),
     ("long_step_share", "of steps near the link distance", percent, ""),
     ("pixel_locking", "pixel locking", percent, ""),
     ("dropped_track_share", "of tracks too short to classify", percent, ""),
@@ -52,12 +55,13 @@ class _Stay:
 
 
 def cell_page(name: str, cell: Cell, record: CellRecord) -> str:
-    drawing = drawing_data(cell) | {"meanings": MEANINGS, "ownFigures": OWN_FIGURES}
+    drawing = drawing_data(cell)
     values = {
         "name": name,
         "file_name": Path(cell.source).name,
         "record": record,
-        "drawing": drawing,
+        "drawing": {**drawing, "meanings": MEANINGS, "ownFigures": OWN_FIGURES},
+        "caution": separability_caution(cell.classification.confusion),
         "n_drawn": len(drawing["trackIds"]),
         "drift_removed": cell.quality.drift_path_px is not None,
         "medians": dict(_class_medians(cell)),

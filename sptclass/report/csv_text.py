@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,7 @@ def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
     A cell's name is a path, and stays one with `./` in front.
     """
 
-    def as_text(value: object, mark: str) -> object:
+    def as_text(value: Any, mark: str) -> Any:
         return mark + value if isinstance(value, str) and _FORMULA.match(value) else value
 
     marked = table.copy()

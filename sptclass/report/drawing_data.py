@@ -89,7 +89,7 @@ def _picture(cell: Cell, corner: Floats) -> dict[str, Any] | None:
         return None
     import cv2
 
-    picture = np.nan_to_num(cell.movie.picture.astype(np.float32))
+    picture: Any = np.nan_to_num(cell.movie.picture.astype(np.float32))
     height, width = picture.shape
     if (shrink := PICTURE_SIDE_PX / max(height, width)) < 1:
         size = max(round(width * shrink), 1), max(round(height * shrink), 1)
@@ -105,7 +105,7 @@ def _pieces(table: pd.DataFrame, track_ids: Ints) -> dict[str, Any]:
     """Segments or stretches by column, for the drawn tracks."""
     table = table[np.isin(table["track_id"].to_numpy(), track_ids)]
     columns = {
-        **{name: _packed(table[name]) for name in table.select_dtypes("floating")},
+        **{name: _packed(table[name]) for name in table.select_dtypes(float).columns},
         **{name: _packed(table[name], "<i4") for name in ("first_frame", "last_frame")},
         "track": _packed(track_ids.searchsorted(table["track_id"].to_numpy()), "<i4"),
         "class": _packed(class_numbers(table), "<i4"),

@@ -63,7 +63,7 @@ def _draw(study: Study) -> Figure:
     bar_rows, dot_rows = ceil(n_conditions / MOST_BAR_COLUMNS), ceil(len(shown) / n_columns)
     heights = [BAR_ROW_IN * bar_rows, DOT_ROW_IN * dot_rows + 0.3]
     figure = Figure(figsize=(WIDTH_IN, sum(heights)), layout="constrained")
-    top, bottom = figure.subfigures(2, height_ratios=heights)
+    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights)[:, 0]
     _draw_bars(_grid(top, n_conditions, bar_rows), study.summaries)
     replicates = sorted({member.replicate for member in study.members}, key=natural_order)
     for axes, panel in zip(_grid(bottom, len(shown), dot_rows), shown, strict=True):
@@ -154,8 +154,8 @@ class _Dots:
             of_it = (np.array(group.replicates) == replicate) & np.isfinite(cells)
             if of_it.any():
                 xs, sizes = place + offsets[of_it], 4 + 16 * weights[of_it]
-                look = {"alpha": 0.75, "linewidths": 0, "clip_on": False, "zorder": 3}
-                self.axes.scatter(xs, cells[of_it], sizes, **look, **_look(index))
+                dots = self.axes.scatter(xs, cells[of_it], sizes, **_look(index))
+                dots.set(alpha=0.75, linewidth=0, clip_on=False, zorder=3)
 
     def _draw_frame(self) -> None:
         axes, names = self.axes, [summary.name for summary in self.study.summaries]

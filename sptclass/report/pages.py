@@ -30,6 +30,8 @@ def number(value: float | str | None, digits: int = 3) -> str:
     if value is None or not isfinite(value):
         return UNKNOWN
     text = f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+    if digits == 2 and 0 < abs(value) < 9.95:  # in columns of such figures, 1.0 stays 1.0
+        text = f"{value:#.2g}"
     return text.replace("-", "−")
 
 

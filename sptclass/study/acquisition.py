@@ -13,9 +13,7 @@ from sptclass.study.comparison import LEVEL
 from sptclass.study.inference import Sample
 from sptclass.study.measures import mean_confusion
 from sptclass.study.members import Group
-from sptclass.study.shares import separability
-
-LEAST_SEPARABILITY = 0.2
+from sptclass.study.shares import separability_caution
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Check:
         return f"{value:.0%}" if self.is_share else f"{value:.3g}"
 
     def is_far(self, a: float, b: float) -> bool:
-        return abs(a - b) > 0.15 if self.is_share else max(a, b) > 1.3 * min(a, b)
+        return abs(a - b) > 0.15 if self.is_share else max(a, b) > 1.4 * min(a, b)
 
 
 _CROWDING = "Crowded spots are mislinked more often; compare cells of like density."
@@ -62,7 +60,10 @@ class QualityRow:
 def quality_by_condition(groups: Sequence[Group]) -> list[QualityRow]:
     """The figures that were measured, each flagged if two conditions are far apart in it."""
     rows = [_quality_row(check, groups) for check in CHECKS]
-    return [row for row in rows if row.quartiles]
+    measured = {row.check.name: row for row in rows if row.quartiles}
+    if "density_per_um2" in measured:  # which, unlike the count, does not grow with the cell
+        del measured["spots_per_frame"]
+    return list(measured.values())
 
 
 def cautions(groups: Sequence[Group], quality: Sequence[QualityRow]) -> Iterator[str]:
@@ -122,10 +123,5 @@ def _mixed_calibrations(groups: Sequence[Group]) -> Iterator[str]:
 
 def _blurred_classes(groups: Sequence[Group]) -> Iterator[str]:
     for group in groups:
-        has_segments = any(record.status == "ok" for record in group.records)
-        if has_segments and separability(mean_confusion(group)) < LEAST_SEPARABILITY:
-            where = f"In {group.condition}, the" if group.condition else "The"
-            yield (
-                f"{where} classifier can hardly tell some classes apart at this speed, noise and "
-                "length, so their shares are uncertain. A cell's report shows which."
-            )
+        if caution := separability_caution(mean_confusion(group)):
+            yield f"{group.condition}: {caution}" if group.condition else caution

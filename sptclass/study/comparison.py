@@ -7,7 +7,7 @@ from math import isnan, nan
 
 import numpy as np
 
-from sptclass.data import CLASSES, MOTION_CLASSES, Floats
+from sptclass.data import MOTION_CLASSES, Floats
 from sptclass.study import inference
 from sptclass.study.inference import Contrast, Sample
 from sptclass.study.measures import (
@@ -20,14 +20,11 @@ from sptclass.study.measures import (
     motion_sample,
 )
 from sptclass.study.members import Group
-from sptclass.study.shares import MOVING, unmixing
+from sptclass.study.shares import MOVING, forecast_variances
 
 COMPOSITION = "composition"
 LEVEL = 0.05
 MOST_CROSS_COMPARED = 6  # conditions; of more, each is compared with the first only
-# The confusion matrix is a forecast. Its error is the same in every cell, so more cells do not
-# average it out; it cancels only as far as two conditions have the same matrix.
-CONFUSION_DOUBT = 0.25
 
 
 @dataclass(frozen=True)
@@ -117,16 +114,10 @@ class _Pair:
         )
 
     def _doubt(self, samples: tuple[Sample, Sample]) -> Floats:
-        """The variance that errors of the two confusion matrices add to each difference."""
-        values = np.concatenate([sample.values for sample in samples])
-        if not len(values):
-            return np.zeros(len(CLASSES))
-        mix = np.append(np.clip(values.mean(axis=0), 0, 1), 0)
+        """Errors of the confusion matrix cancel as far as both conditions have the same one."""
+        shares = sum(np.nan_to_num(inference.centre(sample)) for sample in samples) / 2
         a, b = mean_confusion(self.a), mean_confusion(self.b)
-        flows = CONFUSION_DOUBT * mix[:, None] * (b - a)  # from true class to called class
-        inverse = unmixing((a + b) / 2)
-        effects = inverse[None, :, :] - inverse[:, None, :]  # of each flow on each share
-        return np.einsum("ij,ijk->k", flows**2, effects**2)
+        return forecast_variances(np.asarray(shares), b - a, (a + b) / 2)
 
 
 def _composition(like: Finding, contrast: Contrast, obstacle: str) -> Finding:

@@ -6,7 +6,7 @@ from math import nan
 
 import numpy as np
 
-from sptclass.data import CLASSES, Floats
+from sptclass.data import CLASSES
 from sptclass.study import inference
 from sptclass.study.measures import (
     ALPHA,
@@ -20,7 +20,7 @@ from sptclass.study.measures import (
     motion_sample,
 )
 from sptclass.study.members import Group
-from sptclass.study.shares import Estimate, bounded, possible_shares
+from sptclass.study.shares import Z_95, Estimate, bounded, forecast_variances, possible_shares
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,8 @@ def measure_kinetics(group: Group) -> Kinetics | None:
 def _shares(group: Group) -> Mapping[str, Estimate]:
     if len(group.records) == 1:  # then the interval is of that cell alone
         return group.records[0].shares
-    parts = inference.mean(motion_sample(group)), inference.mean(IMMOBILE_SHARE.sample(group))
-    unbiased: Floats = np.concatenate([part.estimate for part in parts])
-    margins = np.concatenate([part.margins for part in parts])
-    return bounded(possible_shares(unbiased, mean_confusion(group)), unbiased, margins)
+    moving, stuck = map(inference.mean, (motion_sample(group), IMMOBILE_SHARE.sample(group)))
+    unbiased, confusion = np.append(moving.estimate, stuck.estimate), mean_confusion(group)
+    doubt = forecast_variances(np.nan_to_num(unbiased), confusion, confusion)
+    margins = np.hypot(np.append(moving.margins, stuck.margins), Z_95 * np.sqrt(doubt))
+    return bounded(possible_shares(unbiased, confusion), unbiased, margins)

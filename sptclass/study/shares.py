@@ -14,7 +14,9 @@ from sptclass.data import CLASSES, MOTION_CLASSES, Floats
 MOVING = slice(len(MOTION_CLASSES))
 Z_95 = 1.96
 RIDGE = 1e-4  # keeps the inverse finite where two classes cannot be told apart at all
+LEAST_SEPARABILITY = 0.2  # the part of a change in the true shares that shows in the calls
 LIKELIHOOD_STEPS = 300
+FORECAST_ERROR = 0.25  # of each rate of confusion
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ def cell_shares(
 ) -> dict[str, Estimate]:
     """One cell's shares with intervals, from so many independent moving tracks, and in all."""
     unbiased = unbiased_shares(counts, confusion)
-    errors = _standard_errors(counts, confusion, n_moving, n_all)
+    doubt = forecast_variances(np.nan_to_num(unbiased), confusion, confusion)
+    errors = np.hypot(_standard_errors(counts, confusion, n_moving, n_all), np.sqrt(doubt))
     return bounded(possible_shares(unbiased, confusion), unbiased, Z_95 * errors)
 
 
@@ -71,9 +74,25 @@ def bounded(shares: Floats, centres: Floats, margins: Floats) -> dict[str, Estim
     return {name: Estimate(*row) for name, row in zip(CLASSES, rows, strict=True)}
 
 
-def separability(confusion: Floats) -> float:
-    """1 if no classes are confused, 0 if some change of the mix would not show in the calls."""
-    return float(np.linalg.svd(confusion[MOVING], compute_uv=False)[-1])
+def forecast_variances(shares: Floats, in_doubt: Floats, confusion: Floats) -> Floats:
+    """What errors in the part `in_doubt` of a confusion matrix add to each share's variance.
+
+    The matrix is a forecast. Its error is the same in every cell, so more cells do not lessen it.
+    """
+    flows = FORECAST_ERROR * np.clip(shares[MOVING, None], 0, 1) * in_doubt[MOVING]
+    inverse = unmixing(confusion)
+    effects = inverse - inverse[MOVING, None]  # of a flow from true to called class, on each share
+    return np.einsum("tc,tcs->s", flows**2, effects**2)
+
+
+def separability_caution(confusion: Floats) -> str:
+    """A warning if some change of the mix would hardly show in the calls."""
+    if np.linalg.svd(confusion[MOVING], compute_uv=False)[-1] >= LEAST_SEPARABILITY:
+        return ""
+    return (
+        "The classifier can hardly tell some classes apart at this speed, noise and length, so "
+        "their shares are uncertain. Use the default model, and longer segments if tracks allow."
+    )
 
 
 def _counted_apart(mix: Floats, called: Floats) -> Floats:
@@ -111,4 +130,4 @@ def _sampling_errors(counts: Floats, inverse: Floats, n_tracks: float) -> Floats
     padded = counts / counts.sum() * n_tracks + 1
     called = _summing_to_one(padded)
     variances = called @ inverse**2 - (called @ inverse) ** 2
-    return np.sqrt(np.clip(variances, 0, None) / n_tracks)
+    return np.sqrt(np.clip(variances, 0, None) / max(n_tracks - 1, 0.5))

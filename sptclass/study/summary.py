@@ -57,7 +57,8 @@ class Study:
     def cells(self) -> pd.DataFrame:
         """The table of `cells.csv`."""
         table = _table([_cell_row(member) for member in self.members], _CELL_COLUMNS)
-        return table.astype({name: "Int64" for name in table if name.startswith(("n_", "count_"))})
+        counts = [name for name in table.columns if name.startswith(("n_", "count_"))]
+        return table.astype(dict.fromkeys(counts, "Int64"))
 
     @cached_property
     def conditions(self) -> pd.DataFrame:

@@ -36,7 +36,7 @@ const viewer = {
   async draw() {
     const { field } = this;
     const drawing = ++this.drawing;
-    const width = Math.min((xs.length > 2e5 ? 0.5 : 0.9) * (field.scale / field.leastScale) ** 0.3, 2);
+    const width = Math.min((xs.length > 2e5 ? 0.5 : xs.length > 2e4 ? 0.9 : 1.2) * (field.scale / field.leastScale) ** 0.3, 2);
     field.canvas.dataset.drawn = "";
     field.drawBackground();
     this.drawSelection();
