@@ -134,7 +134,7 @@ def _load_text(path: Path, is_header: IsHeader | None, as_text: bool) -> Table:
     layout = Layout(
         separator,
         decimal=_decimal_mark(rows[start:]),
-        start=start,
+        preamble=lines[:start],
         width=max(len(row) for row in (header, *rows[start:])),
         is_padded=any(f"{separator} " in line for line in lines[start:]),
         as_text=as_text,

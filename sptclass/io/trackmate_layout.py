@@ -85,13 +85,13 @@ def fiji_scale(tracks: Tracks, movie_path: Path | None) -> Scale:
     time = ("sec", interval_s) if interval_s else ("frame", 1.0)
     if tracks.unit == "unknown":
         return Scale("unknown", PAPER_PIXEL_UM, 1.0, *time)
-    if tracks.unit == "um":
+    if tracks.unit == "um" and not (pixel_um and movie_path):
         return Scale("micron", pixel_um or PAPER_PIXEL_UM, 1.0, *time)
     unit, width = ("micron", pixel_um) if pixel_um else ("pixel", 1.0)
     if movie_path is not None:
         with suppress(InputError):  # the movie has gone, so there is nothing to match
             unit, width = _pixel_in_fiji(movie_path)
-    return Scale(unit, width, width, *time)
+    return Scale(unit, width, width * (tracks.px_per_unit or 1), *time)
 
 
 def _pixel_in_fiji(movie_path: Path) -> tuple[str, float]:

@@ -101,15 +101,18 @@ def random_spots(n_spots):
 
 
 def csv_figures(path):
-    """In frame order, as detectors write, so that the rows have to be sorted."""
-    spots = random_spots(CSV_ROWS).sort_values("frame", kind="stable")
-    with path.open("w", encoding="utf-8") as file:
-        file.write("track_id,frame,x_um,y_um\n")
-        file.writelines(map("%d,%d,%.4f,%.4f\n".__mod__, spots.itertuples(index=False, name=None)))
-    ours, pandas = (
-        best_seconds(partial(read, path), 2) for read in (files.read_tracks, pd.read_csv)
-    )
-    yield Figure("CSV of 10 million rows, against pandas", ours / pandas, "×", "at most 1.5")
+    """Rows in frame order, as detectors write them, have to be sorted; rows in track order not."""
+    spots = random_spots(CSV_ROWS)
+    for order in ("track_id", "frame"):
+        rows = spots.sort_values(order, kind="stable").itertuples(index=False, name=None)
+        with path.open("w", encoding="utf-8") as file:
+            file.write("track_id,frame,x_um,y_um\n")
+            file.writelines(map("%d,%d,%.4f,%.4f\n".__mod__, rows))
+        ours, theirs = (
+            best_seconds(partial(read, path)) for read in (files.read_tracks, pd.read_csv)
+        )
+        name = f"CSV of 10 million rows by {order}, against pandas"
+        yield Figure(name, ours / theirs, "×", "at most 1.5")
 
 
 def write_xml(path, n_spots):

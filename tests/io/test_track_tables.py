@@ -69,12 +69,19 @@ def test_a_table_as_people_save_it_reads_as_the_clean_one(save, form):
     assert tracks.spots.dtypes.tolist() == ["int64", "int64", float, float, float]
 
 
-def test_a_table_of_many_blocks(save, monkeypatch):
-    monkeypatch.setattr("sptclass.io.delimited.BLOCK_CHARACTERS", 20)
-    for text in (*AS_SAVED.values(), table(HEADER + ",note", '{n},{f},{x},{y},"a\nb\nc"')):
-        assert points(read_tracks(save(text))) == POINTS
-    long = CLEAN + "".join(f"30,{frame},1,1\n" for frame in range(400))
-    assert "line 408, saw 5" in refusal(save(long + "31,0,1,1,1\n"))
+@pytest.mark.parametrize("title", ["Cell 3\n", '"Cell 3\n'])
+def test_a_long_row_far_down_is_named(save, title):
+    long = title + CLEAN + "".join(f"30,{frame},1,1\n" for frame in range(400))
+    assert "line 409, saw 5" in refusal(save(long + "31,0,1,1,1\n"))
+
+
+def test_a_large_untidy_table_reads_as_the_clean_one(save):
+    """Large enough for pandas to parse it in pieces."""
+    rows = [f"{n // 100};{n % 100};{n},5;-0,25;Zelle µ" for n in range(250_000)]
+    rows.insert(200_000, "")
+    text = "\r\n".join(["Title", "track;frame;x (µm);y (µm);note", *rows, "The end"])
+    spots = read_tracks(save(text.encode("cp1252"))).spots
+    np.testing.assert_array_equal(spots.x, np.arange(250_000) + 0.5)
 
 
 def test_a_workbook_reads_as_the_clean_one(tmp_path):

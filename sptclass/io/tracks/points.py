@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +32,8 @@ class Points:
     y: Floats
     z: Floats | None = None
     quality: Floats | None = None
+    spot_id: Ints | None = None  # the tracker's own
+    movie_path: Path | None = None  # of the movie that was tracked
     stated_unit: str = ""
     usual_unit: str = ""  # by the format's convention; --unit overrides it
     is_unit_doubtful: bool = False
@@ -41,9 +44,8 @@ class Points:
     warnings: list[str] = field(default_factory=list)
 
     def only(self, rows: Bools) -> Self:
-        columns = {
-            name: getattr(self, name) for name in ("track", "frame", "x", "y", "z", "quality")
-        }
+        names = ("track", "frame", "x", "y", "z", "quality", "spot_id")
+        columns = {name: getattr(self, name) for name in names}
         return replace(self, **{name: c[rows] for name, c in columns.items() if c is not None})
 
 
@@ -82,6 +84,8 @@ def tracks_from_points(source: Source, points: Points, settings: InputSettings) 
         "track_format": Chosen(points.format_name, "the file's content"),
         "position_unit": Chosen(symbol or "unknown", unit_source),
     }
+    if points.movie_path and (unit == "px" or calibration.pixel_size_um):
+        chosen["movie"] = Chosen(str(points.movie_path), "named in the file")
     owned = {name: np.require(values, requirements=["W", "C"]) for name, values in columns.items()}
     spots = pd.DataFrame(owned, copy=False)
     return Tracks(spots, unit, calibration, (*warnings, *scale_warnings), chosen)
@@ -128,6 +132,8 @@ def _located(points: Points, warnings: list[str]) -> dict[str, Numbers]:
     }
     if points.quality is not None:
         columns["quality"] = points.quality.astype(float, copy=False)
+    if points.spot_id is not None:
+        columns["spot_id"] = points.spot_id
     located = np.isfinite(points.x) & np.isfinite(points.y)
     if located.all():
         return columns

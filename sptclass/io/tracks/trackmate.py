@@ -1,5 +1,6 @@
 """TrackMate's full XML: spots, the edges that join them, and which tracks the user kept."""
 
+import os
 from array import array
 from collections.abc import Callable
 from dataclasses import replace
@@ -56,10 +57,12 @@ class TrackMateCollector:
         ids, frame, x, y, z, time, quality, visible = np.frombuffer(self._spots).reshape(-1, 8).T
         track, warnings = self._link(path, ids, frame)
         shown = (track != UNLINKED) | (visible != 0)  # the rest were filtered out before linking
-        points = Points(SOURCE, track, frame, x, y, z, quality, warnings=warnings).only(shown)
-        if own := self._sections.get(OWN_ELEMENT):
-            return _as_we_wrote(path, points, own)
         model, image = self._sections["Model"], self._sections.get("ImageData", {})
+        origin = ids.astype(np.int64), _movie_path(path, image)
+        points = Points(SOURCE, track, frame, x, y, z, quality, *origin, warnings=warnings)
+        points = points.only(shown)
+        if own := self._sections.get(OWN_ELEMENT):
+            return _as_we_wrote(path, replace(points, spot_id=None), own)
         time_unit = model.get("timeunits", "")
         readings = [
             *interval_readings(frame, time, time_unit, SOURCE),
@@ -91,6 +94,13 @@ class TrackMateCollector:
                 f"Edges to spots that the file lacks are left out: {some_of(dangling)}."
             )
         return track, warnings
+
+
+def _movie_path(path: Path, image: dict[str, str]) -> Path | None:
+    """Where TrackMate would find the movie: in the folder named, else beside its own file."""
+    folders = (image.get("folder", ""), "")
+    places = (path.absolute().parent / folder / image.get("filename", "") for folder in folders)
+    return next(filter(os.path.isfile, places), None)
 
 
 def _spot_indices(path: Path, spot_ids: Floats, ends: Ints) -> tuple[Ints, Bools]:
