@@ -64,12 +64,13 @@ def track_ids(cells: pd.Series, decimal: str) -> tuple[Ints, NDArray[Any] | None
     import pandas as pd
 
     values, is_word = parse_numbers(cells, decimal)
+    if values.dtype.kind == "i" and values.min(initial=0) >= UNLINKED:
+        return values, None
     # Trackers mark an unlinked spot by no id or by -1; Icy's ids are negative at random.
     is_loose = ~is_word & (np.isnan(values) | ((values == -1) & ~np.any(values < -1)))
-    ids = np.where(is_loose, UNLINKED, values) if is_loose.any() else values
-    is_whole = ids.dtype.kind == "i" or np.all((ids == np.rint(ids)) & (ids < LARGEST_EXACT_ID))
-    if is_whole and ids.min(initial=0) >= UNLINKED:
-        return ids.astype(np.int64, copy=False), None
+    ids = np.where(is_loose, UNLINKED, values)
+    if np.all((ids == np.rint(ids)) & (ids >= UNLINKED) & (ids < LARGEST_EXACT_ID)):
+        return ids.astype(np.int64), None
     codes, labels = pd.factorize(_text(cells).mask(is_loose))
     names = np.array(sorted(labels, key=lambda label: (natural_order(label), label)))
     return np.where(codes < 0, UNLINKED, pd.Index(names).get_indexer(labels)[codes]), names
