@@ -18,7 +18,7 @@ from sptclass.motion.paper_features import paper_features
 from sptclass.motion.paths import Paths
 
 CLEAR = 0.7  # the least probability of a confident class
-MOST_MIXED = 0.35  # the greatest probability of a mixed motion for a confident class
+MOST_MIXED = 0.25  # the greatest probability of a mixed motion for a confident class
 N_REASONS = 3
 DOUBTS = ("", "no class is clear", "not one steady motion", "unlike the training tracks")
 _IS_REASON = ~np.isin(FEATURES, CIRCUMSTANCES)
@@ -29,7 +29,7 @@ _IS_REASON = ~np.isin(FEATURES, CIRCUMSTANCES)
 #   doubt                an index into DOUBTS
 #   reasons, evidence    (segments, N_REASONS): indices into FEATURES or -1, and their values
 #   paper                (segments, 4): the paper's features
-#   n_points, gap_share, n_held, and what `estimate` gives
+#   n_points, gap_share, n_held, frozen, and what `estimate` gives
 Calls = dict[str, NDArray[Any]]
 
 
@@ -60,6 +60,7 @@ class Classifier:
             "n_points": fits.paths.n_points,
             "gap_share": 1 - fits.paths.n_points / fits.paths.span,
             "n_held": n_held,
+            "frozen": fits.paths.scale == 0,
         }
 
 

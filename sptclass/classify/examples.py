@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from sptclass.classify.confusion import NOISE_PX, THRESHOLD_PX
+from sptclass.classify.confusion import NOISE_PX, STEP_PX, THRESHOLD_PX
 from sptclass.classify.model import MIXED, STEADY, STILL
 from sptclass.classify.settings import TrainingSettings
 from sptclass.data import Floats, Ints
@@ -25,7 +25,7 @@ from sptclass.simulate.processes import ProcessRanges, unit_paths
 
 NO_CLASS = -1
 # The make-up of 100 examples.
-_STEADY_EACH, _N_STUCK, _N_TWO_SPEED, _N_SWITCHED, _N_STRANGE = 15, 9, 3, 11, 2
+_STEADY_EACH, _N_STUCK, _N_TWO_SPEED, _N_SWITCHED, _N_STRANGE = 16, 7, 2, 8, 1
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,14 @@ def draw_camera(rng: Generator, settings: TrainingSettings) -> Camera:
     weights = (
         np.exp(-((octaves + 1.2) ** 2) / 2) + 2.5 * np.exp(-25 * octaves**2) + 0.05
     ) / lengths
-    substeps = int(rng.choice([4, 4, 8]))
-    blur = rng.choice([0, 1, rng.integers(1, substeps) / substeps], p=[0.28, 0.54, 0.18])
-    noise_free = rng.random() < (0.55 if blur == 0 else 0.02)
+    substeps = int(rng.choice([4, 4, 4, 8]))
+    blur = rng.choice([0, 1, rng.integers(1, substeps) / substeps], p=[0.24, 0.62, 0.14])
+    noise_free = rng.random() < (0.65 if blur == 0 else 0.01)
     return Camera(
         n_frames=int(rng.choice(lengths, p=weights / weights.sum())),
         substeps=1 if blur == 0 and rng.random() < 0.6 else substeps,
         blur=blur,
-        stated_blur=None if rng.random() < 0.25 else blur,
+        stated_blur=None if rng.random() < 0.2 else blur,
         noise_free=noise_free,
     )
 
@@ -79,7 +79,9 @@ def process_ranges(settings: TrainingSettings) -> ProcessRanges:
 def draw_examples(rng: Generator, settings: TrainingSettings, hundreds: int) -> Examples:
     """One batch, all from one camera."""
     camera, ranges = draw_camera(rng, settings), process_ranges(settings)
-    if rng.random() < 0.25:  # the paper's limit, which grows with the track
+    if rng.random() < (
+        0.7 if camera.noise_free else 0.1
+    ):  # the paper's limit, which grows with the track
         ranges = replace(ranges, longest_pause=ranges.longest_pause * camera.n_frames / 100)
     steady = np.repeat(
         np.arange(STUCK + 1), np.array([_STEADY_EACH] * STUCK + [_N_STUCK]) * hundreds
@@ -88,6 +90,8 @@ def draw_examples(rng: Generator, settings: TrainingSettings, hundreds: int) -> 
     parts = (
         (_varied(rng, steady, camera, ranges), steady),
         (misfits.two_speed(rng, _N_TWO_SPEED * hundreds, *shape), BM),
+        # As many again for the screen alone, so that BM does not outweigh the other classes.
+        (misfits.two_speed(rng, _N_TWO_SPEED * hundreds, *shape), NO_CLASS),
         (misfits.switched(rng, _N_SWITCHED * hundreds, *shape, ranges), NO_CLASS),
         (misfits.strange(rng, _N_STRANGE * hundreds, *shape), NO_CLASS),
     )
@@ -117,7 +121,7 @@ def _varied(rng: Generator, labels: Ints, camera: Camera, ranges: ProcessRanges)
     faster = replace(ranges, drift=(ranges.drift[1], ranges.drift[1] * rng.choice([3, 10, 40])))
     paths[driven] = unit_paths(rng, labels[driven], camera.n_frames, camera.substeps, faster)
     # Jumps that keep time with the frames.
-    timed = (labels == CTRW) & flaws.some(rng, len(labels), 0.3)
+    timed = (labels == CTRW) & flaws.some(rng, len(labels), 0.25)
     by_frame = unit_paths(rng, labels[timed], camera.n_frames, 1, ranges)
     earlier = np.concatenate([by_frame[:, :1], by_frame[:, :-1]], axis=1)
     done = np.linspace(0, 1, camera.substeps + 1)[1:, None] ** rng.choice([0, 0, 1])
@@ -135,27 +139,37 @@ def _tracked(
 ) -> Floats:
     """Positions in pixels, with error, wrong links, rounding and gaps."""
     n = len(exposed)
-    noise_share = log_uniform(rng, settings.noise, n) * (not camera.noise_free)
-    step_px = log_uniform(rng, (0.08, NOISE_PX[1] * 0.7), n) / np.maximum(noise_share, 0.01)
-    step_px = log_uniform(rng, (0.15, 25), n) if camera.noise_free else step_px
-    step_px *= np.where(flaws.some(rng, n, 0.06), log_uniform(rng, (0.01, 10), n), 1)
-    noise_px = np.where(stuck, log_uniform(rng, (0.04, 0.7), n), noise_share * step_px)
-    noise_px *= np.where(stuck & flaws.some(rng, n, 0.1), log_uniform(rng, (0.01, 1), n), 1)
+    step_px, noise_px = draw_scales(rng, n, settings)
+    if camera.noise_free:
+        step_px, noise_px = log_uniform(rng, (0.15, 25), n), noise_px * stuck
+    # Another magnification, or a far brighter probe.
+    zoom = np.where(flaws.some(rng, n, 0.06), log_uniform(rng, (0.02, 10), n), 1)
+    step_px, noise_px = step_px * zoom, noise_px * np.where(stuck, np.minimum(zoom, 1), zoom)
     wander_px = np.minimum(0.6 * noise_px, 0.1) * rng.random(n) * flaws.some(rng, n, 0.4)
     positions = exposed * np.where(stuck, wander_px, step_px)[:, None, None]
     positions += flaws.uneven_errors(rng, n, camera.n_frames) * noise_px[:, None, None]
     if not camera.noise_free:
         positions = flaws.link_wrongly(rng, positions, may_stay=~stuck)
-    visible = stuck | (step_px > 0.25)  # on whole pixels, slower motion cannot be seen at all
-    positions[visible] = flaws.round_off(rng, positions[visible], 0.08)
+    visible = stuck | (step_px > 0.3)  # on whole pixels, slower motion cannot be seen at all
+    positions[visible] = flaws.round_off(rng, positions[visible], 0.06)
     gap_share = np.minimum(rng.exponential(0.07, n), 0.4) * flaws.some(rng, n, 0.35)
     return flaws.miss_frames(rng, positions, gap_share)
+
+
+def draw_scales(
+    rng: Generator, n: int, settings: TrainingSettings, usual_share: float = 0.8
+) -> tuple[Floats, Floats]:
+    """Step scale and localisation error in pixels: mostly in the usual ranges, else far wider."""
+    usual = flaws.some(rng, n, usual_share)
+    step_px = np.where(usual, log_uniform(rng, settings.step_px, n), log_uniform(rng, STEP_PX, n))
+    noise_px = np.where(usual, rng.uniform(*settings.noise_px, n), log_uniform(rng, NOISE_PX, n))
+    return step_px, noise_px
 
 
 def draw_thresholds(rng: Generator, n: int) -> Floats:
     """In pixels: mostly the default, else none or any."""
     return np.choose(
-        rng.choice(3, n, p=[0.5, 0.25, 0.25]), [1, 0, log_uniform(rng, THRESHOLD_PX, n)]
+        rng.choice(3, n, p=[0.76, 0.14, 0.1]), [1, 0, log_uniform(rng, THRESHOLD_PX, n)]
     )
 
 

@@ -26,7 +26,7 @@ class Forest:
 
     @classmethod
     def from_sklearn(cls, fitted: Any) -> Self:
-        """The forest must have `max_leaf_nodes`, which makes scikit-learn store siblings together."""
+        """It needs `max_leaf_nodes`, which makes scikit-learn store siblings together."""
         trees = [estimator.tree_ for estimator in fitted.estimators_]
         left, feature, threshold, value = (
             np.concatenate([getattr(tree, name) for tree in trees])
@@ -93,7 +93,7 @@ class Walk:
         return votes / votes.sum(axis=1, keepdims=True)
 
     def contributions(self, labels: Ints) -> Floats:
-        """(segments, features): how much the splits on each feature raised the vote for `labels`."""
+        """(segments, features): how much each feature's splits raised the vote for `labels`."""
         nodes = np.stack([level[:_EXPLAINING_TREES] for level in self.nodes])
         shares = self.forest.shares.take(nodes * self.forest.shares.shape[1] + labels)
         gains = np.diff(shares.astype(np.int16), axis=0)

@@ -117,7 +117,7 @@ def save_model(model: Model, settings: Mapping[str, Any], path: Path) -> None:
         "features": FEATURES,
         "training": settings,
     }
-    arrays = {"header": np.array(json.dumps(header)), "familiar": model.familiar}
+    arrays: dict[str, Any] = {"header": np.array(json.dumps(header)), "familiar": model.familiar}
     for name in ("motion", "screen", "confusion"):
         arrays |= part_arrays(name, getattr(model, name))
     # Not compressed: unpacking would take longer than classifying a whole cell.

@@ -63,6 +63,12 @@ def _about_calls(calls: Calls, settings: MotionSettings) -> Iterator[str]:
             "The paper's model learned from tracks with no noise and no blur. On a camera's tracks "
             "it calls most Brownian motion FBM or CTRW; the default model does not."
         )
+    if n_frozen := np.count_nonzero(calls["frozen"]):
+        yield (
+            f"In {n_frozen:,} of {n_segments:,} segments every point has exactly the same position. "
+            "Unless positions are whole pixels, the movie repeats a frame or the tracker filled "
+            "points in: check them before you count them as immobile."
+        )
     if n_segments >= _FEW_SEGMENTS and (share := np.mean(calls["doubt"] >= 2)) > 0.35:
         advice = "" if settings.along_track else " --along-track finds where tracks change."
         yield (

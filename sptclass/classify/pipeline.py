@@ -9,6 +9,7 @@ from sptclass.classify.confusion import cell_conditions
 from sptclass.classify.model import load_model, model_identity
 from sptclass.classify.notes import choices, warnings_about
 from sptclass.classify.paper_model import paper_confusion, paper_forest
+from sptclass.classify.states import classify_states
 from sptclass.classify.table import call_pieces, tabulate_calls
 from sptclass.data import CLASSES, Chosen, Floats, Tracks
 from sptclass.motion.acquisition import Acquisition
@@ -29,12 +30,14 @@ def classify_tracks(tracks: Tracks, settings: MotionSettings) -> Classification:
     acquisition = Acquisition.of(tracks, settings.immobility_px, linked.stride)
     model = None if settings.model == "paper" else load_model(settings.model)
     classifier = Classifier(model, paper_forest(settings.length), acquisition)
-    segments = cut_segments(linked.unbroken(), settings.length, settings.fewest_points)
+    unbroken = linked.unbroken()
+    long_enough = unbroken[unbroken.n_points >= settings.fewest_points]
+    segments = cut_segments(long_enough, settings.length, settings.fewest_points)
     calls = call_pieces(classifier, linked, segments)
     identity = Chosen(model_identity(settings.model), "the model file")
     return Classification(
         segments=tabulate_calls(calls, linked, segments, acquisition),
-        states=None,
+        states=classify_states(classifier, linked, long_enough) if settings.along_track else None,
         filters=_filters(linked, segments, calls, settings),
         confusion=_confusion(classifier, linked, segments, calls),
         typical=_typical(linked, segments, calls, acquisition),
@@ -49,10 +52,10 @@ def _filters(
     n_linked = int(np.count_nonzero(np.diff(linked.track_id))) + bool(len(linked.frame))
     n_kept, n_points = len(np.unique(linked.track_id[segments.start])), int(segments.n_points.sum())
     return (
-        FilterCount("in tracks", n_linked, len(linked.frame)),
-        FilterCount(f"in segments of at least {settings.fewest_points} points", n_kept, n_points),
+        FilterCount("In tracks", n_linked, len(linked.frame)),
+        FilterCount(f"In segments of at least {settings.fewest_points} points", n_kept, n_points),
         FilterCount(
-            "not held still by the immobility threshold",
+            "Not held still by the immobility threshold",
             n_kept,
             n_points - int(calls["n_held"].sum()),
         ),

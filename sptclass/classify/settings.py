@@ -13,15 +13,18 @@ class TrainingSettings:
 
     seed: int = 2027
     """The same seed and settings give the same model."""
-    size: int = 400_000
+    size: int = 1_000_000
     """How many tracks to simulate. The time taken grows in proportion."""
     trees: int = 48
     """Trees in the forest."""
     lengths: tuple[int, int] = (SHORTEST_SEGMENT, LONGEST_SEGMENT)
     """The fewest and the most points in a segment."""
-    noise: tuple[float, float] = (0.04, 1.6)
-    """The least and the greatest localisation error, as a share of the step scale √(2DΔt). Some
-    tracks have none in any case."""
+    step_px: tuple[float, float] = (0.35, 2.7)
+    """The usual range of the step scale √(2DΔt), in pixels. A fifth of the tracks range far
+    wider."""
+    noise_px: tuple[float, float] = (0.12, 0.42)
+    """The usual range of the localisation error, in pixels. A fifth of the tracks range far
+    wider."""
     pull: tuple[float, float] = (0.0365, 1.826)
     """OU: the least and the greatest rate of return to the centre, per frame."""
     drift: tuple[float, float] = (0.2, 1.0)
@@ -40,7 +43,8 @@ class TrainingSettings:
         check_range(self, "size", 2000, 5_000_000, whole=True)
         check_range(self, "trees", 1, 500, whole=True)
         check_bounds(self, "lengths", SHORTEST_SEGMENT, LONGEST_SEGMENT)
-        check_bounds(self, "noise", 0.001, 10)
+        check_bounds(self, "step_px", 0.01, 100)
+        check_bounds(self, "noise_px", 0.001, 5)
         check_bounds(self, "pull", 0.001, 10)
         check_bounds(self, "drift", 0.01, 100)
         check_bounds(self, "hurst_low", 0.01, 0.99)

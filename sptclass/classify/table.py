@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sptclass.classify.calls import DOUBTS, Calls, Classifier
-from sptclass.data import CLASSES
+from sptclass.data import CLASSES, Floats
 from sptclass.motion.acquisition import Acquisition
 from sptclass.motion.features import FEATURES
 from sptclass.motion.paper_features import PAPER_MEANINGS
@@ -60,14 +60,18 @@ def _texts(texts: tuple[str, ...], indices: np.ndarray) -> "pd.Series[str]":
     return pd.Series(np.array(texts, object)[indices], dtype=str)
 
 
-def _rounded(values: np.ndarray) -> np.ndarray:
-    """To 8 significant digits. The last bits of a matrix product vary with the threads."""
-    decade = np.floor(np.log10(np.abs(values).clip(1e-12)))
-    return np.rint(values * 10 ** (7 - decade)) / 10 ** (7 - decade)
+def _rounded(values: Floats, digits: int = 8) -> Floats:
+    """To significant digits. The last bits of a matrix product vary with the threads."""
+    shift = 10 ** (digits - 1 - np.floor(np.log10(np.abs(values).clip(1e-12))))
+    return np.rint(values * shift) / shift + 0.0
 
 
-def _explanations(calls: Calls) -> list[str]:
-    return [
-        "; ".join([f"{FEATURES[f]} = {value:.3g}" for f, value in zip(*row, strict=True) if f >= 0])
-        for row in zip(calls["reasons"].tolist(), calls["evidence"].tolist(), strict=True)
-    ]
+def _explanations(calls: Calls) -> np.ndarray:
+    """Such as "confined_fit = 8.1; pull = -0.52". Each distinct number is formatted only once."""
+    reasons, evidence = calls["reasons"], _rounded(calls["evidence"].astype(float), 3)
+    which, values = pd.factorize(evidence.ravel())
+    numbers = np.array([f"{value:g}" for value in values], object)[which].reshape(reasons.shape)
+    names = np.array([f"{name} = " for name in FEATURES], object)[reasons]
+    terms = names + numbers
+    further = np.where(reasons[:, 1:] >= 0, "; " + terms[:, 1:], "")
+    return terms[:, 0] + further.sum(axis=1)

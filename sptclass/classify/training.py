@@ -8,38 +8,36 @@ from numpy.random import Generator
 
 from sptclass.classify.calls import class_probabilities
 from sptclass.classify.examples import NO_CLASS, Examples, draw_examples
-from sptclass.classify.forest import MOST_LEAVES, Forest
+from sptclass.classify.forest import Forest
 from sptclass.classify.model import MIXED, Model, part_arrays, save_model
 from sptclass.classify.paper_model import LENGTHS, fit_paper_forest, nearest_length
 from sptclass.classify.settings import TrainingSettings
 from sptclass.classify.trials import Trial, tabulate
 from sptclass.data import Floats, Ints, Progress, no_progress
-from sptclass.errors import OutputError
 from sptclass.motion.estimates import STUCK
 from sptclass.motion.features import ALWAYS_FAMILIAR, FEATURES, N_SCALE_FREE, feature_matrix
 from sptclass.motion.fits import Fits
 from sptclass.motion.paths import Paths
 
 _BATCH_HUNDREDS = 2
-_HELD_OUT = 0.06  # of the examples, to calibrate the probabilities
+_MOST_PER_TREE = 350_000
+_HELD_OUT = 0.04  # of the examples, to calibrate the probabilities
 
 
 def train(settings: TrainingSettings, path: Path, progress: Progress = no_progress) -> None:
     """Write a model for `--model`."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise OutputError(path, "No file can be made here.", "Name one in a folder that exists.")
     save_model(fit_model(settings, progress), asdict(settings), path)
 
 
 def fit_model(settings: TrainingSettings, progress: Progress = no_progress) -> Model:
-    rng = np.random.default_rng(settings.seed)
-    examples = _examples(rng, settings, progress)
+    for_examples, for_motion, for_screen, for_trials = np.random.default_rng(settings.seed).spawn(4)
+    examples = _examples(for_examples, settings, progress)
     features, labels = examples.features, examples.labels
     moving = (labels != NO_CLASS) & (labels != STUCK)
     progress("Growing trees", 0, 2)
-    motion = _grow(rng, features[moving, :N_SCALE_FREE], labels[moving], settings.trees, 100)
+    motion = _grow(for_motion, features[moving, :N_SCALE_FREE], labels[moving], settings.trees, 4.5)
     progress("Growing trees", 1, 2)
-    screen = _grow(rng, features, examples.screen_labels, max(1, settings.trees // 2), 200)
+    screen = _grow(for_screen, features, examples.screen_labels, -(-settings.trees // 3), 2.5)
     progress("Growing trees", 2, 2)
 
     def call(trial: Trial) -> Ints:
@@ -48,7 +46,7 @@ def fit_model(settings: TrainingSettings, progress: Progress = no_progress) -> M
         return class_probabilities(motion.walk(matrix), screen.walk(matrix)).argmax(axis=1)
 
     progress("Counting confusions", 0, 1)
-    confusion = tabulate(rng, settings, call)
+    confusion = tabulate(for_trials, settings, call)
     progress("Counting confusions", 1, 1)
     return Model(motion, screen, confusion, _familiar(features[examples.screen_labels != MIXED]))
 
@@ -65,8 +63,8 @@ def _examples(rng: Generator, settings: TrainingSettings, progress: Progress) ->
     )
 
 
-def _grow(rng: Generator, features: Floats, labels: Ints, n_trees: int, per_leaf: int) -> Forest:
-    """A calibrated forest whose leaves hold `per_leaf` examples on average."""
+def _grow(rng: Generator, features: Floats, labels: Ints, n_trees: int, detail: float) -> Forest:
+    """A calibrated forest whose trees have `detail` times √examples leaves."""
     from sklearn.ensemble import RandomForestClassifier
 
     held_out = rng.random(len(labels)) < _HELD_OUT
@@ -76,8 +74,8 @@ def _grow(rng: Generator, features: Floats, labels: Ints, n_trees: int, per_leaf
         max_depth=18,
         min_samples_leaf=8,
         max_features=12,
-        max_leaf_nodes=int(np.clip(len(labels) // per_leaf, 50, MOST_LEAVES)),
-        max_samples=0.6,
+        max_leaf_nodes=round(detail * len(labels) ** 0.5),
+        max_samples=min(0.8, _MOST_PER_TREE / len(labels)),
         n_jobs=-1,
         random_state=rng.integers(2**32),
     ).fit(features[~held_out], labels[~held_out])
@@ -85,9 +83,9 @@ def _grow(rng: Generator, features: Floats, labels: Ints, n_trees: int, per_leaf
 
 
 def _familiar(features: Floats) -> Floats:
-    """The range of each feature, widened by a twentieth."""
-    low, high = features.min(axis=0), features.max(axis=0)
-    margin = np.where(np.isin(FEATURES, ALWAYS_FAMILIAR), np.inf, (high - low) / 20)
+    """The range of each feature, less its rarest values, widened by a tenth."""
+    low, high = np.quantile(features, [1e-4, 1 - 1e-4], axis=0)
+    margin = np.where(np.isin(FEATURES, ALWAYS_FAMILIAR), np.inf, (high - low) / 10)
     return np.array([low - margin, high + margin])
 
 

@@ -9,19 +9,24 @@ from numpy.random import Generator
 
 from sptclass.classify.confusion import (
     MOST_GAP_SHARE,
-    NOISE_PX,
-    STEP_PX,
     Conditions,
     ConfusionTable,
 )
-from sptclass.classify.examples import draw_camera, draw_thresholds, process_ranges, steady_paths
+from sptclass.classify.examples import (
+    draw_camera,
+    draw_scales,
+    draw_thresholds,
+    process_ranges,
+    steady_paths,
+    with_papers_pauses,
+)
 from sptclass.classify.settings import TrainingSettings
 from sptclass.data import CLASSES, Floats, Ints
 from sptclass.motion.estimates import STUCK
 from sptclass.motion.immobility import hold_still
 from sptclass.motion.paper_features import paper_features
 from sptclass.simulate import flaws
-from sptclass.simulate.camera import balanced_labels, log_uniform, observe
+from sptclass.simulate.camera import balanced_labels, observe
 
 TRIAL_TRACKS = 180
 
@@ -38,20 +43,22 @@ class Trial:
 
 def draw_trial(rng: Generator, settings: TrainingSettings) -> Trial:
     camera, n = draw_camera(rng, settings), TRIAL_TRACKS
-    if camera.stated_blur is None and not camera.noise_free:
+    ranges = process_ranges(settings)
+    if camera.noise_free:  # then they come from a simulator, most likely the paper's
+        camera = replace(camera, blur=0, substeps=1, stated_blur=camera.stated_blur and 0)
+        ranges = with_papers_pauses(ranges, camera.n_frames)
+    elif camera.stated_blur is None:
         camera = replace(camera, blur=1, substeps=4)  # as the estimate of the error assumes
     labels = balanced_labels(n, len(CLASSES))
-    usual = flaws.some(rng, n, 0.6)
-    step_px = np.where(usual, log_uniform(rng, (0.25, 3), n), log_uniform(rng, STEP_PX, n))
-    noise_px = np.where(usual, rng.uniform(0.1, 0.45, n), log_uniform(rng, NOISE_PX, n))
+    step_px, noise_px = draw_scales(rng, n, settings, usual_share=0.55)
     noise_px *= (labels == STUCK) | (not camera.noise_free)
-    paths = steady_paths(rng, labels, camera, process_ranges(settings))
+    paths = steady_paths(rng, labels, camera, ranges)
     positions = observe(rng, paths * step_px[:, None, None, None], camera.blur, noise_px)
     gap_share = rng.uniform(0, MOST_GAP_SHARE, n) * flaws.some(rng, n, 0.3)
     positions = flaws.miss_frames(rng, positions, gap_share)
     n_points = np.isfinite(positions[..., 0]).sum(axis=1)
     pixels_known = rng.random() < 0.9
-    threshold_px = draw_thresholds(rng, n) * pixels_known
+    threshold_px = draw_thresholds(rng, n) * flaws.some(rng, n, 0.8) * pixels_known
     conditions = Conditions(
         n_points=n_points,
         gap_share=1 - n_points / camera.n_frames,
@@ -73,7 +80,7 @@ def tabulate(
     from sklearn.neural_network import MLPClassifier
 
     inputs, called = [], []
-    for _ in range(settings.size * 3 // 4 // TRIAL_TRACKS):
+    for _ in range(settings.size * 2 // 5 // TRIAL_TRACKS):
         trial = draw_trial(rng, settings)
         inputs.append(trial.conditions.inputs(trial.labels))
         called.append(call(trial))
@@ -81,7 +88,7 @@ def tabulate(
     x = np.concatenate([*inputs, inputs[0][: len(CLASSES)]])
     y = np.concatenate([*called, np.arange(len(CLASSES))])
     network = MLPClassifier((64, 32), "tanh", warm_start=True, random_state=rng.integers(2**32))
-    passes = max(12, 1_000_000 // len(y))
+    passes = int(np.clip(1_000_000 // len(y), 12, 60))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         for rate, batch_size in ((5e-3, 256), (1e-3, 512), (1e-4, 1024)):

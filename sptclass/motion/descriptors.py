@@ -29,6 +29,8 @@ DESCRIPTOR_MEANINGS = {
     "longest_step": "Longest squared step, over the mean one",
     "step_unevenness": "Variance of the squared steps: 1 for Gaussian steps",
     "stride_unevenness": "The same for moves over 3 frames, which noise hides less",
+    "lasting_unevenness": "The same for steps cut down to the part that is not undone at once",
+    "leap_memory": "Correlation of long steps with their neighbours: -0.5 for stray points",
     "burst_1": "Correlation of a step's length with the next one's",
     "burst_2": "Correlation of a step's length with that two frames later",
     "burst_long": "Correlation of a step's length with those 3 to 8 frames later",
@@ -81,23 +83,37 @@ def _memory(paths: Paths) -> dict[str, Floats]:
 def _step_sizes(paths: Paths) -> dict[str, Floats]:
     sizes, n_steps = paths.squared_steps, paths.n_steps
     strides, both = paths.displacements(3)
-    stride_sizes = squared(strides)
     lengths = np.sqrt(sizes)
     excess = (lengths - (lengths.sum(axis=1) / n_steps)[:, None]) * paths.stepped
     bursts = [np.vecdot(excess[:, :-lag], excess[:, lag:]) for lag in range(1, 9)]
     bursts /= np.vecdot(excess, excess) + _TINY
-    stride_total = stride_sizes.sum(axis=1) + _TINY
     return {
         **{f"step_q{share}": paths.step_quantile(share / 100) for share in _QUANTILES},
         "still_share": paths.n_still / n_steps,
         "grain": paths.grain,
         "longest_step": sizes.max(axis=1),
-        "step_unevenness": np.vecdot(sizes, sizes) / n_steps - 1,
-        "stride_unevenness": np.vecdot(stride_sizes, stride_sizes) * count(both) / stride_total**2
-        - 1,
+        "step_unevenness": _unevenness(sizes, paths.stepped),
+        "stride_unevenness": _unevenness(squared(strides), both),
+        **_leaps(paths),
         "burst_1": bursts[0],
         "burst_2": bursts[1],
         "burst_long": np.mean(bursts[2:], axis=0),
+    }
+
+
+def _unevenness(sizes: Floats, counted: np.ndarray) -> Floats:
+    return np.vecdot(sizes, sizes) * count(counted) / (sizes.sum(axis=1) + _TINY) ** 2 - 1
+
+
+def _leaps(paths: Paths) -> dict[str, Floats]:
+    """A jump lasts, whereas a point that was linked by mistake is left at once."""
+    steps, sizes = paths.steps, paths.squared_steps
+    with_next = squared(steps[:, 1:] + steps[:, :-1])
+    lasting = np.minimum(sizes[:, 1:-1], np.minimum(with_next[:, 1:], with_next[:, :-1]))
+    weighted = steps * np.sqrt(sizes)
+    return {
+        "lasting_unevenness": _unevenness(lasting, paths.stepped[:, 1:-1]),
+        "leap_memory": dot(weighted[:, 1:], weighted[:, :-1]) / (dot(weighted, weighted) + _TINY),
     }
 
 

@@ -81,13 +81,13 @@ def _fit_features(fits: Fits) -> dict[str, Floats]:
     free = gaussian.free
     return {
         **{f"{name}_fit": _log_odds(evidence, name) for name in _MOTIONS},
-        "stuck_fit": gaussian.stuck_evidence - any_smooth,
+        "stuck_fit": gaussian.stuck_evidence() - any_smooth,
         "pause_gain": fits.pauses.evidence,
         "smooth_free_fit": _log_odds(smooth, "free"),
         "smooth_fractional_fit": _log_odds(smooth, "subdiffusive", "superdiffusive"),
         "drift_or_memory": evidence["directed"] - evidence["superdiffusive"],
         "pull_or_memory": evidence["confined"] - evidence["subdiffusive"],
-        "misfit": (gaussian.perfect_evidence - any_smooth) / n_bands,
+        "misfit": (gaussian.perfect_evidence() - any_smooth) / n_bands,
         "noise_share": np.log(free.noise_variance / free.step_variance + 1e-6) / 2,
         "pull": gaussian.confined.parameter,
         "roughness": gaussian.fractional.parameter,

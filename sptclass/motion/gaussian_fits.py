@@ -5,26 +5,22 @@ blur. The overall scale is fitted, so that speed says nothing.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
-from math import gamma
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from sptclass.data import Floats
+from sptclass.motion.expected_power import HURSTS, NOISES, PULLS, expected_power
 from sptclass.motion.paths import squared
-from sptclass.motion.spectrum import FREQUENCIES, Spectrum, jitter_power
+from sptclass.motion.spectrum import FREQUENCIES, Spectrum
 
-NOISES = np.r_[0, np.geomspace(0.06, 3, 19)]  # error over the step scale √(2 D Δt)
-PULLS = np.geomspace(0.008, 3, 15)  # OU's rate, per frame
-HURSTS = np.linspace(0.025, 0.975, 20)
 ADVANCES = np.array([0.25, 0.4, 0.55, 0.7, 0.9, 1.3, 2, 3, 4.5, 7])  # DIR's, over the step scale
 
 # Prior weights: Table 1's ranges, with a little left for what lies outside them.
 _PULL_PRIOR = np.array([0.1, 0.1, 0.1, 0.1, 0.3, 1, 3, 6, 10, 15, 20, 21, 16, 6, 1])
 _SUBDIFFUSIVE = np.where(abs(HURSTS - 0.225) < 0.06, 1, 0.02) * (HURSTS < 0.35)
-_SUPERDIFFUSIVE = _SUBDIFFUSIVE[::-1]
 _ADVANCE_PRIOR = np.where(ADVANCES < 1, 1, 0.1)
-_ALIASES = 24
 
 
 @dataclass(frozen=True)
@@ -38,59 +34,26 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class GaussianFits:
-    free: Fit
-    confined: Fit  # the parameter is log pull
-    fractional: Fit  # of any Hurst exponent
-    directed: Fit  # the parameter is the advance
-    subdiffusive_evidence: Floats
-    superdiffusive_evidence: Floats
-    stuck_evidence: Floats  # of localisation error alone
-    perfect_evidence: Floats  # of a process that matched every band
-    confined_variance: Floats  # of the position about the centre
+class Posterior:
+    """One process on a grid of (segments, parameter), summed over the noise."""
 
+    peak: Floats  # the highest log-likelihood of each segment
+    weights: Floats  # likelihoods, relative to that
+    log_scale: Floats
+    noise_share: Floats  # of variances: the error's over the step's
+    noise_free: Floats  # the probability of no error at all
 
-def fit_gaussian(spectrum: Spectrum, seen_share: Floats, blur: float) -> GaussianFits:
-    """`blur` is the exposed share of a frame. Bridged gaps say nothing new, hence `seen_share`."""
-    shapes = _shapes(round(blur, 2))
-    n_terms = spectrum.terms.sum(axis=1)
-
-    def on_grid(shape: Floats) -> tuple[Floats, Floats]:
-        flat, grid = shape.reshape(-1, len(FREQUENCIES)).T, (-1, *shape.shape[:2])
-        log_scale = np.log(spectrum.power @ (1 / flat) / n_terms[:, None])
-        cost = spectrum.terms @ np.log(flat) + n_terms[:, None] * log_scale
-        return (cost * -seen_share[:, None]).reshape(grid), log_scale.reshape(grid)
-
-    noise_prior = _noise_prior(blur)
-    free, confined, fractional = (
-        _Posterior(*on_grid(shape), noise_prior) for shape in np.split(shapes, [1, 1 + len(PULLS)])
-    )
-    directed = _Posterior(*_with_drift(spectrum, shapes[0], seen_share), noise_prior)
-    return GaussianFits(
-        free=free.fit(np.ones(1), np.zeros(1)),
-        confined=confined.fit(_PULL_PRIOR, np.log(PULLS)),
-        fractional=fractional.fit(np.ones(len(HURSTS)), HURSTS),
-        directed=directed.fit(_ADVANCE_PRIOR, ADVANCES),
-        subdiffusive_evidence=fractional.evidence(_SUBDIFFUSIVE),
-        superdiffusive_evidence=fractional.evidence(_SUPERDIFFUSIVE),
-        stuck_evidence=seen_share * _likelihood(spectrum, spectrum.jitter),
-        perfect_evidence=seen_share * _likelihood(spectrum, spectrum.power),
-        confined_variance=np.exp(
-            confined.mean(_PULL_PRIOR, confined.log_scale - np.log(2 * PULLS))
-        ),
-    )
-
-
-class _Posterior:
-    """Likelihoods on a grid of (segments, parameter, noise), summed over the noise."""
-
-    def __init__(self, likelihood: Floats, log_scale: Floats, noise_prior: Floats) -> None:
-        self.peak = likelihood.max(axis=(1, 2))
-        weights = np.exp(np.maximum(likelihood - self.peak[:, None, None], -300))
-        self.weights = weights @ noise_prior
-        self.noise_free = weights[..., 0] * noise_prior[0] / self.weights
-        self.log_scale = (weights * log_scale) @ noise_prior / self.weights
-        self.noise_share = weights @ (noise_prior * NOISES**2) / self.weights
+    @classmethod
+    def of(cls, likelihood: Floats, log_scale: Floats, blur: float) -> Self:
+        """From logarithms on a grid of (segments, parameter, noise)."""
+        peak, prior = likelihood.max(axis=(1, 2)), _noise_prior(blur)
+        relative = np.maximum(likelihood - peak[:, None, None], -60)
+        weights = np.exp(relative, dtype=np.float32).astype(float)
+        total, squares = weights @ prior, weights @ (prior * NOISES**2)
+        log_scale, noise_free = (weights * log_scale) @ prior, weights[..., 0] * prior[0]
+        return cls(
+            peak.astype(float), total, log_scale / total, squares / total, noise_free / total
+        )
 
     def evidence(self, prior: Floats) -> Floats:
         return self.peak + np.log(self.weights @ prior / prior.sum())
@@ -108,10 +71,78 @@ class _Posterior:
         )
 
 
+@dataclass(frozen=True)
+class GaussianFits:
+    """Each fit is made when it is first asked for."""
+
+    spectrum: Spectrum
+    seen_share: Floats  # of the frames; a bridged gap says nothing new
+    blur: float  # the exposed share of a frame
+
+    @cached_property
+    def free(self) -> Fit:
+        return self._on_grid(self._shapes[:1]).fit(np.ones(1), np.zeros(1))
+
+    @cached_property
+    def confined(self) -> Fit:
+        """Its parameter is the log of the pull."""
+        return self._by_pull.fit(_PULL_PRIOR, np.log(PULLS))
+
+    @cached_property
+    def fractional(self) -> Fit:
+        """Of any Hurst exponent."""
+        return self._by_hurst.fit(np.ones(len(HURSTS)), HURSTS)
+
+    @cached_property
+    def directed(self) -> Fit:
+        likelihood, log_scale = _with_drift(self.spectrum, self._shapes[0])
+        posterior = Posterior.of(likelihood * self.seen_share[:, None, None], log_scale, self.blur)
+        return posterior.fit(_ADVANCE_PRIOR, ADVANCES)
+
+    def confined_variance(self) -> Floats:
+        """Of the position about the centre."""
+        return np.exp(self._by_pull.mean(_PULL_PRIOR, self._by_pull.log_scale - np.log(2 * PULLS)))
+
+    def fractional_evidence(self, *, superdiffusive: bool) -> Floats:
+        return self._by_hurst.evidence(_SUBDIFFUSIVE[::-1] if superdiffusive else _SUBDIFFUSIVE)
+
+    def stuck_evidence(self) -> Floats:
+        """Of localisation error alone."""
+        return self.seen_share * _likelihood(self.spectrum, self.spectrum.jitter)
+
+    def perfect_evidence(self) -> Floats:
+        """Of a process that matched every band."""
+        return self.seen_share * _likelihood(self.spectrum, self.spectrum.power)
+
+    @property
+    def _shapes(self) -> Floats:
+        return expected_power(round(self.blur, 2))
+
+    @cached_property
+    def _by_pull(self) -> Posterior:
+        return self._on_grid(self._shapes[1 : 1 + len(PULLS)])
+
+    @cached_property
+    def _by_hurst(self) -> Posterior:
+        return self._on_grid(self._shapes[1 + len(PULLS) :])
+
+    def _on_grid(self, shapes: Floats) -> Posterior:
+        flat, grid = shapes.reshape(-1, len(FREQUENCIES)).T, (-1, *shapes.shape[:2])
+        terms, power = self.spectrum.terms, self.spectrum.power
+        n_terms, seen_share = terms.sum(axis=1, keepdims=True), self.seen_share[:, None]
+        # Products in double precision, so that threads cannot show in the single-precision result.
+        log_scale = np.log(power / n_terms @ (1 / flat), dtype=np.float32)
+        likelihood = (terms * -seen_share @ np.log(flat)).astype(np.float32)
+        likelihood -= (n_terms * seen_share).astype(np.float32) * log_scale
+        return Posterior.of(likelihood.reshape(grid), log_scale.reshape(grid), self.blur)
+
+
 def _noise_prior(blur: float) -> Floats:
-    """Even in log error up to the step scale. Tracks with no exposure are often simulated ones."""
-    prior = np.where(NOISES < 1.3, 1, 0.2)
-    prior[0] = 20 if blur == 0 else 2
+    """Most errors are a fraction of a step. Tracks with no exposure are often simulated ones."""
+    prior: Floats = np.asarray(
+        np.interp(NOISES, [0.06, 0.13, 0.5, 1.1, 3], [0.3, 1, 1, 0.12, 0.03])
+    )
+    prior[0] = 20 if blur == 0 else 0.5
     return prior / prior.sum()
 
 
@@ -123,11 +154,11 @@ def _likelihood(spectrum: Spectrum, band_sums: Floats) -> Floats:
     return -np.vecdot(spectrum.terms, np.log(shape)) - n_terms * np.log(scale)
 
 
-def _with_drift(spectrum: Spectrum, free: Floats, seen_share: Floats) -> tuple[Floats, Floats]:
+def _with_drift(spectrum: Spectrum, free: Floats) -> tuple[Floats, Floats]:
     """Likelihood and log scale of free motion plus each advance, averaged over its direction."""
-    weights, n_terms = 1 / free.T, spectrum.terms.sum(axis=1)[:, None, None]
+    weights, n_terms = 1 / free.T, spectrum.terms.sum(axis=1, dtype=np.float32)[:, None, None]
     power, drift_power, overlap, log_shape = (
-        sums[:, None]
+        sums[:, None].astype(np.float32)
         for sums in (
             spectrum.power @ weights,
             spectrum.drift_power @ weights,
@@ -135,44 +166,10 @@ def _with_drift(spectrum: Spectrum, free: Floats, seen_share: Floats) -> tuple[F
             spectrum.terms @ np.log(free.T),
         )
     )
-    advance = ADVANCES[:, None]
+    advance = ADVANCES[:, None].astype(np.float32)
     # The inverse step scale that is likeliest when the drift points the best way.
     pull = advance * overlap
     inverse = (pull + np.sqrt(pull**2 + 16 * power * n_terms)) / (4 * power)
     log_scale, alignment = -2 * np.log(inverse), pull * inverse
     best = alignment / 2 - advance**2 * drift_power / 2 - n_terms * log_scale - log_shape
-    any_direction = best - np.log1p(2 * np.pi * alignment) / 2
-    return any_direction * seen_share[:, None, None], log_scale
-
-
-@lru_cache(maxsize=16)
-def _shapes(blur: float) -> Floats:
-    """(free, then each pull, then each Hurst exponent; noises; bands): the expected power."""
-    aliases = np.abs(FREQUENCIES + 2 * np.pi * np.arange(-_ALIASES, _ALIASES + 1)[:, None])
-    exposure = np.sinc(blur * aliases / (2 * np.pi)) ** 2
-    hurst = np.r_[0.5, HURSTS][:, None]
-    strength = np.array([[gamma(2 * h + 1) * np.sin(np.pi * h)] for h in hurst[:, 0]])
-    # The aliases beyond those summed, as an integral; any exposure averages them away.
-    beyond = (blur == 0) * ((2 * _ALIASES + 1) * np.pi) ** (-2 * hurst) / (2 * np.pi * hurst)
-    fractional = strength * ((aliases ** (-2 * hurst[..., None] - 1) * exposure).sum(1) + beyond)
-    confined = (exposure / (PULLS[:, None, None] ** 2 + aliases**2)).sum(axis=1) + beyond[0]
-    positions = np.concatenate([fractional[:1], confined, fractional[1:]])
-    return jitter_power(FREQUENCIES) * (positions[:, None] + NOISES[:, None] ** 2)
-
-
-def fit_line(spectrum: Spectrum, power: Floats) -> tuple[Floats, Floats]:
-    """Step variance and jitter variance of free motion, by maximum likelihood with no grid.
-
-    Blur makes the jitter smaller, even negative, and leaves the step variance as it is.
-    """
-    terms = spectrum.terms
-    jitter = spectrum.jitter / np.maximum(terms, 1)
-    weights = np.ones_like(jitter)
-    for _ in range(6):
-        weighted = weights * jitter
-        a, b, c = (np.vecdot(terms, w) for w in (weights, weighted, weighted * jitter))
-        u, v = np.vecdot(power, weights), np.vecdot(power, weighted)
-        step, noise = (c * u - b * v) / (a * c - b * b), (a * v - b * u) / (a * c - b * b)
-        floor = 0.02 * power.sum(axis=1) / terms.sum(axis=1)
-        weights = np.maximum(step[:, None] + noise[:, None] * jitter, floor[:, None]) ** -2
-    return np.maximum(step, 0), noise
+    return best - np.log(1 + 2 * np.pi * alignment) / 2, log_scale

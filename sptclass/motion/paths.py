@@ -109,7 +109,8 @@ class Paths:
 
     def step_quantile(self, share: float) -> Floats:
         """The squared step that this share of the steps stay below."""
-        return pick(self.sorted_squared_steps, (share * self.n_steps).astype(int))
+        steps = pick(self.sorted_squared_steps, (share * self.n_steps).astype(int))
+        return steps * self.stepped.any(axis=1)
 
     def displacements(self, lag: int) -> tuple[Points, Bools]:
         """Moves over `lag` frames, 0 where either end is missing, and where neither is."""

@@ -13,8 +13,9 @@ from sptclass.data import Floats
 from sptclass.motion.gaussian_fits import Fit
 from sptclass.motion.paths import Paths
 
-JUMP_RATES = np.array([0.06, 0.16, 0.4])  # per frame
+JUMP_RATES = np.array([0.08, 0.2, 0.4])  # per frame
 _LEAST_VARIANCE = 1e-5
+_FITTED_ADVANTAGE = 2.0  # what free motion gains by having been fitted to these very points
 _MOST_PER_STEP = 3.0  # of evidence, so that one wrong link does not make a CTRW
 
 
@@ -29,28 +30,35 @@ class PauseFit:
 
 
 def fit_pauses(paths: Paths, free: Fit, blur: float) -> PauseFit:
-    rates = np.tile(JUMP_RATES, 2)[:, None]
-    # The error as the spectrum has it, and as the shortest steps have it if they are pauses.
-    paused = 1 - JUMP_RATES[:, None] * (1 + blur / 2)
-    from_steps = paths.step_quantile(0.3) / (-4 * np.log1p(-0.3 / paused))
-    from_steps = np.maximum(from_steps, paths.grain**2 / 6)
-    from_spectrum = np.tile(free.noise_variance, (len(JUMP_RATES), 1))
-    unblurred = free.noise_variance - blur / 6 * free.step_variance
-    noise = np.vstack([from_steps, from_spectrum, unblurred]).clip(_LEAST_VARIANCE)
-    moving = np.vstack([rates * (1 + blur / 2), [[1]]])
-    after_move = np.vstack([np.full_like(rates, 0.05 + 0.5 * blur), [[1]]])
-    jump = free.step_variance * np.vstack([(1 - blur / 4) / moving[:-1], [[1]]])
-    after_pause = np.vstack([(moving * (1 - after_move))[:-1] / (1 - moving[:-1]), [[1]]])
-    likelihood, moved = _filter(paths, noise, jump, after_pause, after_move)
-    gain = (likelihood[..., :-1, :] - likelihood[..., -1:, :]) * paths.seen.T[1:, None]
+    steps_per_jump = 1 + blur / 2  # a jump during the exposure shows in two steps
+    moving = np.tile(JUMP_RATES, 2)[:, None] * steps_per_jump
+    after_move = blur * (0.25 + 0.75 * moving) + (1 - blur) * 0.05
+    after_pause = moving * (1 - after_move) / (1 - moving)
+    noise = _noise_candidates(paths, free, blur, moving[: len(JUMP_RATES)])
+    # The last filter always moves.
+    jump, after_pause, after_move = (
+        np.vstack([values, [[1]]]) for values in ((1 - blur / 4) / moving, after_pause, after_move)
+    )
+    likelihood, moved = _filter(paths, noise, jump * free.step_variance, after_pause, after_move)
+    gain = (likelihood[:, :-1] - likelihood[:, -1:]) * paths.seen.T[1:, None]
     evidence, weights = _average(_over_frames(gain))
-    n_jumps = _over_frames(moved[:, :-1]) / (1 + blur / 2)
     return PauseFit(
-        evidence=evidence,
-        capped_evidence=_average(_over_frames(np.minimum(gain, _MOST_PER_STEP)))[0],
-        n_jumps=(weights * n_jumps).sum(axis=0),
+        evidence=evidence + _FITTED_ADVANTAGE,
+        capped_evidence=_average(_over_frames(gain.clip(max=_MOST_PER_STEP)))[0]
+        + _FITTED_ADVANTAGE,
+        n_jumps=(weights * _over_frames(moved[:, :-1])).sum(axis=0) / steps_per_jump,
         noise_variance=(weights * noise[:-1]).sum(axis=0),
     )
+
+
+def _noise_candidates(paths: Paths, free: Fit, blur: float, moving: Floats) -> Floats:
+    """Variances as the shortest steps have them, as the spectrum has them, and of free motion."""
+    # Squared steps of error alone are exponential with mean 4 σ²; short jumps inflate them a bit.
+    from_steps = 0.8 * paths.step_quantile(0.2) / (-4 * np.log1p(-0.2 / (1 - moving)))
+    from_steps = np.maximum(from_steps, paths.grain**2 / 6)
+    from_spectrum = np.tile(free.noise_variance, (len(moving), 1))
+    less_blur = free.noise_variance - blur / 6 * free.step_variance
+    return np.vstack([from_steps, from_spectrum, less_blur]).clip(_LEAST_VARIANCE)
 
 
 def _over_frames(values: Floats) -> Floats:

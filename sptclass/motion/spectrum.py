@@ -51,7 +51,7 @@ def step_spectrum(paths: Paths) -> Spectrum:
         jitter[cells] = np.add.reduceat(jitter_power(frequency), starts)
         drift_power[cells] = np.add.reduceat(constant**2, starts)
     # The floor gives a spot that never moved the spectrum of pure noise.
-    power += jitter * (lost_variance[:, None] + 1e-9)
+    power += jitter * (lost_variance + 1e-9)
     return Spectrum(terms, power, jitter, drift_power, overlap)
 
 
@@ -64,13 +64,13 @@ def _sine_transform(steps: Points) -> Points:
 
 
 def _bridge_gaps(paths: Paths) -> tuple[Points, Floats]:
-    """The points with a best guess in each gap, and the variance per step that guessing loses.
+    """The points with a best guess in each gap, and the variance that this loses in each band.
 
     The guess lies between the straight line, best for a free spot, and the mean of the points a
     little further off, best for a noisy or confined one. The seen points tell where, and how far
     off such a guess is.
     """
-    points, lost = paths.points.copy(), np.zeros(len(paths.points))
+    points, lost = paths.points.copy(), np.zeros((len(paths.points), len(FREQUENCIES)))
     if not (rows := np.flatnonzero(paths.span > paths.n_points)).size:
         return points, lost
     seen, span = paths.seen[rows], paths.span[rows]
@@ -80,11 +80,31 @@ def _bridge_gaps(paths: Paths) -> tuple[Points, Floats]:
     wide = (padded[:, :-6] + padded[:, 1:-5] + padded[:, 5:-1] + padded[:, 6:]) / 4
     known = np.pad(seen[:, :-2] & seen[:, 1:-1] & seen[:, 2:], ((0, 0), (1, 1)))
     offered, wanted = (near - wide) * known, (line - wide) * known
-    trust = (dot(offered, wanted) / (dot(offered, offered) + 1e-12)).clip(0, 1)[:, None]
+    trust = (dot(offered, wanted) / (dot(offered, offered) + 1e-12)).clip(0, 1.3)[:, None]
     miss = wanted - trust * offered
     points[rows] = np.where(seen, line, wide + trust * (line - wide))
-    lost[rows] = dot(miss, miss) / (2 * count(known)) * (span - paths.n_points[rows]) / (span - 1)
-    return points, lost
+    each_guess = dot(miss, miss) / (2 * count(known)) * (span - paths.n_points[rows])
+    lost[rows] = each_guess[:, None] + _wandering(line, seen)
+    return points, lost / (paths.span - 1)[:, None]
+
+
+def _wandering(line: Points, seen: Bools) -> Floats:
+    """What a diffusing spot adds by straying further in a long gap than in as many short ones."""
+    mean_squares = []
+    for lag in (1, 2):
+        both = seen[:, lag:] & seen[:, :-lag]
+        moves = (line[:, lag:] - line[:, :-lag]) * both
+        mean_squares.append(dot(moves, moves) / count(both))
+    step_variance = np.maximum(mean_squares[1] - mean_squares[0], 0) / 2
+    missed_before = (np.arange(seen.shape[1] - 1) - last_true(seen)[:, :-1]) * seen[:, 1:]
+    excess = np.zeros((len(seen), len(FREQUENCIES)))
+    for length in range(2, missed_before.max() + 1):
+        times = np.arange(1, length + 1)
+        bridge = np.minimum.outer(times, times) - np.outer(times, times) / (length + 1)
+        waves = np.cos(np.subtract.outer(times, times)[..., None] * FREQUENCIES)
+        added = np.maximum(np.tensordot(bridge, waves) - length / 2, 0)
+        excess += np.outer((missed_before == length).sum(axis=1), added)
+    return excess * step_variance[:, None]
 
 
 def _straight_across(points: Points, seen: Bools) -> Points:

@@ -24,7 +24,8 @@ class KnownTracks:
 
 
 def log_uniform(rng: Generator, bounds: Range, n: int) -> Floats:
-    return np.exp(rng.uniform(*np.log(bounds), n))
+    low, high = np.log(bounds)
+    return np.exp(rng.uniform(low, high, n))
 
 
 def balanced_labels(n: int, n_classes: int = len(MOTION_CLASSES)) -> Ints:

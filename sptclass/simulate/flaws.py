@@ -24,10 +24,10 @@ def uneven_errors(rng: Generator, n: int, n_frames: int) -> Floats:
 def link_wrongly(rng: Generator, positions: Floats, may_stay: Bools) -> Floats:
     """Now and then a point is another spot's, and the track may go on from there."""
     n, n_frames, _ = positions.shape
-    size = Paths.of(positions).scale * log_uniform(rng, (1, 5), n) * some(rng, n, 0.12)
-    wrong = rng.random((n, n_frames)) < 1.5 / max(n_frames, 60)
+    size = Paths.of(positions).scale * log_uniform(rng, (1, 6), n) * some(rng, n, 0.12)
+    wrong = rng.random((n, n_frames)) < rng.uniform(0.5, 3, (n, 1)) / max(n_frames, 60)
     leaps = rng.standard_normal(positions.shape) * (wrong * size[:, None])[..., None]
-    stays = may_stay & some(rng, n, 0.4)
+    stays = may_stay & some(rng, n, 0.25)
     return positions + np.where(stays[:, None, None], leaps.cumsum(axis=1), leaps)
 
 

@@ -11,7 +11,7 @@ from sptclass.simulate.switching import splice
 
 def two_speed(rng: Generator, n: int, n_frames: int, substeps: int) -> Floats:
     """Brownian motion that goes back and forth between its D and one 3 to 40 times lower."""
-    dwell = log_uniform(rng, (8, 150), n)[:, None]
+    dwell = log_uniform(rng, (3, 120), n)[:, None]
     flips = rng.random((n, n_frames)) < 1 / dwell
     flips[np.arange(n), (rng.uniform(0.25, 0.75, n) * n_frames).astype(int)] = True
     slow = (flips.cumsum(axis=1) + rng.integers(2, size=(n, 1))) % 2 == 1

@@ -45,7 +45,7 @@ def track_table(known: KnownTracks) -> pd.DataFrame:
             "frame": np.tile(np.arange(n_frames), n_tracks),
             "x_um": known.positions_um[..., 0].ravel(),
             "y_um": known.positions_um[..., 1].ravel(),
-            "true_class": pd.Categorical.from_codes(labels, pd.Index(CLASSES)),
+            "true_class": pd.Categorical.from_codes(labels.astype(int), pd.Index(CLASSES)),
             "true_d_um2_s": np.where(labels == len(CLASSES) - 1, 0, d_um2_s),
         }
     )
