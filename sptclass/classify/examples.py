@@ -76,13 +76,16 @@ def process_ranges(settings: TrainingSettings) -> ProcessRanges:
     )
 
 
+def with_papers_pauses(ranges: ProcessRanges, n_frames: int) -> ProcessRanges:
+    """The paper's longest pause grows with the track."""
+    return replace(ranges, longest_pause=ranges.longest_pause * n_frames / 100)
+
+
 def draw_examples(rng: Generator, settings: TrainingSettings, hundreds: int) -> Examples:
     """One batch, all from one camera."""
     camera, ranges = draw_camera(rng, settings), process_ranges(settings)
-    if rng.random() < (
-        0.7 if camera.noise_free else 0.1
-    ):  # the paper's limit, which grows with the track
-        ranges = replace(ranges, longest_pause=ranges.longest_pause * camera.n_frames / 100)
+    if rng.random() < (0.7 if camera.noise_free else 0.1):
+        ranges = with_papers_pauses(ranges, camera.n_frames)
     steady = np.repeat(
         np.arange(STUCK + 1), np.array([_STEADY_EACH] * STUCK + [_N_STUCK]) * hundreds
     )

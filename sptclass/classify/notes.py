@@ -65,7 +65,7 @@ def _about_calls(calls: Calls, settings: MotionSettings) -> Iterator[str]:
         )
     if n_frozen := np.count_nonzero(calls["frozen"]):
         yield (
-            f"In {n_frozen:,} of {n_segments:,} segments every point has exactly the same position. "
+            f"In {n_frozen:,} of {n_segments:,} segments all points lie at exactly one place. "
             "Unless positions are whole pixels, the movie repeats a frame or the tracker filled "
             "points in: check them before you count them as immobile."
         )
