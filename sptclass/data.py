@@ -86,8 +86,9 @@ class Tracks:
 
     `spots` has the columns `frame` and `track_id` (int64), `x` and `y` (finite, in `unit`) and
     `quality` (NaN if unknown). Spots from a movie also have `snr`, and refined ones `precision`,
-    the standard error of one coordinate in `unit`. Rows are sorted by track, then frame, and a
-    track has at most one spot a frame. A gap is a missing row.
+    the standard error of one coordinate in `unit`. Those of a TrackMate file keep its `spot_id`.
+    Rows are sorted by track, then frame, and a track has at most one spot a frame. A gap is a
+    missing row.
     """
 
     spots: pd.DataFrame
@@ -129,6 +130,8 @@ class Tracks:
         table["track_id"] = spots["track_id"].astype("Int64").mask(spots["track_id"] == UNLINKED)
         if "precision" in spots:
             table["precision_px"] = spots["precision"] * (self.px_per_unit or np.nan)
+        if "spot_id" in spots:
+            table["spot_id"] = spots["spot_id"]
         if self.unit == "unknown":
             table[["x", "y"]] = spots[["x", "y"]]
         return table

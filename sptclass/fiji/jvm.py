@@ -44,6 +44,7 @@ def start_offline(folder: Path) -> None:
     scyjava.config.add_classpath(*map(str, jars(folder)))
     scyjava.config.enable_headless_mode()
     scyjava.config.add_option(f"-Dplugins.dir={folder / 'plugins'}")
+    scyjava.config.add_option("-Dimagej.updater.disableAutocheck=true")
     scyjava.config.add_option("--add-opens=java.base/java.lang=ALL-UNNAMED")
     # imglyb's start hooks need two jars that a stock Fiji lacks, and we make no use of imglyb.
     hooks = scyjava._jvm._startup_callbacks

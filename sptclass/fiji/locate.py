@@ -60,6 +60,20 @@ def usual_fijis() -> list[Path]:
     return list(dict.fromkeys(folder for folder in found if folder))
 
 
+def local_fijis(option: str | None) -> list[Path]:
+    """The Fiji that is named, else all in the usual places. Raises if that makes none."""
+    named = named_fiji(option)
+    if isinstance(named, MavenEndpoint):
+        raise FijiError(
+            f"{named} is a download, not a Fiji on this computer. Give --fiji a folder."
+        )
+    if folders := [named] if named else usual_fijis():
+        return folders
+    raise FijiError(
+        f"No Fiji was found. Name its folder with --fiji or {VARIABLE}, or get one from fiji.sc."
+    )
+
+
 def _fiji_folder(path: Path) -> Path | None:
     # Newer Fijis keep the macOS app beside the jars, and users point at the app or its launcher.
     beside = [path.parent] if path.name.lower().startswith(("fiji", "imagej")) else []
