@@ -75,7 +75,8 @@ class InputSettings:
     """The unit of the positions in a track file that does not state it."""
     rois: str | None = None
     """Cell outlines: an ImageJ .roi or RoiSet.zip, a label image, or a folder of these named
-    like the movies. By default such a file beside the movie, else the whole movie is one cell."""
+    like the movies. By default such a file beside the movie, else the whole movie is one cell.
+    --rois none ignores outlines."""
 
     def __post_init__(self) -> None:
         check_range(self, "pixel_size_um", 0.001, 50)
