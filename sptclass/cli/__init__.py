@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from sptclass import __version__
-from sptclass.cli import display, preview, run, simulate, train
+from sptclass.cli import display, fiji, preview, run, simulate, train, validate
 from sptclass.cli.options import apply_settings_file
 from sptclass.errors import SettingsError, SptclassError
 from sptclass.settings import option_name
@@ -31,6 +31,8 @@ app.command(preview.preview, sort_key=2)
 app.command(run.compare, sort_key=3)
 app.command(simulate.app)
 app.command(train.train)
+app.command(validate.validate)
+app.command(fiji.app)
 
 
 def execute(arguments: Sequence[str]) -> int:

@@ -9,7 +9,7 @@ from sptclass.motion.paths import Paths, as_points, squared
 from sptclass.simulate.processes import TABLE_1, brownian
 from sptclass.validation.published import USUAL_LENGTH
 from sptclass.validation.samples import clean_sets, streams
-from sptclass.validation.scores import Key, Readings, Trial, mean
+from sptclass.validation.scores import Key, Readings, Trial
 from sptclass.validation.settings import ValidationSettings
 
 STILL, SLOWER, FREE, FASTER = range(4)  # the verdicts: how a track spreads
@@ -74,4 +74,4 @@ def baselines(settings: ValidationSettings) -> Readings:
             for name, accepted in right.items():
                 given = verdicts[tracks.labels == MOTION_CLASSES.index(name)]
                 trial = Trial("clean", method, USUAL_LENGTH)
-                yield Key(trial, "recall", name), mean(np.isin(given, accepted))
+                yield Key(trial, "recall", name), np.isin(given, accepted)

@@ -16,7 +16,7 @@ from sptclass.motion.paper_features import (
     turning_angles,
 )
 from sptclass.motion.paths import Paths
-from sptclass.report.figure import _INK as INK
+from sptclass.report.figure import INK
 from sptclass.report.pages import number
 from sptclass.report.palette import CLASS_COLOURS
 from sptclass.validation import examples

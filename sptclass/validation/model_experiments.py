@@ -1,5 +1,7 @@
 """Benchmarks of the model in use. Tracks go through the same steps as in `sptclass run`."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -29,14 +31,26 @@ from sptclass.validation.scores import (
     Trial,
     calibration_errors,
     class_readings,
-    mean,
     probability_bins,
 )
 from sptclass.validation.settings import ValidationSettings
 
+
+class Exposure(NamedTuple):
+    name: str
+    blur: float  # the truth
+    stated_s: float | None
+
+
+# With no exposure stated the estimates assume a whole frame, so the last has them wrong.
+EXPOSURES = {
+    "exposure_known": Exposure("exposure known", 1.0, PAPER_INTERVAL_S),
+    "exposure_unknown": Exposure("exposure unknown", 1.0, None),
+    "strobe_unknown": Exposure("exposure unknown, no blur", 0.0, None),
+}
 CAMERA_LENGTHS = (100, 50, 30)
-EXPOSURES_S = {"exposure_known": PAPER_INTERVAL_S, "exposure_unknown": None}
 DIFFUSIONS_UM2_S = (0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
+_QUARTILES = {"lower_quartile_ratio": 0.25, "median_ratio": 0.5, "upper_quartile_ratio": 0.75}
 
 
 def classified(
@@ -72,13 +86,14 @@ def clean_tracks(settings: ValidationSettings) -> Readings:
 def camera_tracks(settings: ValidationSettings, length: int, method: str) -> Readings:
     """The camera benchmark, with a class's worth of stuck spots that are scored apart."""
     trial, stated, right = Trial("camera", method, length), [], []
-    truth = balanced_labels(settings.n_tracks)
+    truth, (_, blur, stated_s) = balanced_labels(settings.n_tracks), EXPOSURES[method]
+    labels = np.r_[truth, [STUCK] * settings.n_per_class]
     for rng in streams(settings, f"camera {length}"):
-        tracks = camera_benchmark(rng, np.r_[truth, [STUCK] * settings.n_per_class], length)
-        segments = _segments(tracks, EXPOSURES_S[method], settings.model)
+        tracks = camera_benchmark(rng, labels, length, blur=blur)
+        segments = _segments(tracks, stated_s, settings.model)
         moving, stuck = segments.iloc[: len(truth)], segments.iloc[len(truth) :]
         yield from _call_readings(trial, truth, moving)
-        yield Key(trial, "recall", IMMOBILE), mean(labels_of(stuck["class"]) == STUCK)
+        yield Key(trial, "recall", IMMOBILE), labels_of(stuck["class"]) == STUCK
         if method == "exposure_known":  # the paper's forest has no use for the exposure
             papers = labels_of(moving["class_paper"])
             yield from class_readings(Trial("camera", "paper", length), truth, papers)
@@ -93,30 +108,26 @@ def camera_tracks(settings: ValidationSettings, length: int, method: str) -> Rea
 def _call_readings(trial: Trial, truth: Ints, segments: pd.DataFrame) -> Readings:
     called, confident = labels_of(segments["class"]), segments["confident"].to_numpy()
     yield from class_readings(trial, truth, called)
-    yield Key(trial, "called_immobile"), mean(called == STUCK)
-    yield Key(trial, "confident"), mean(confident)
-    yield Key(trial, "accuracy_if_confident"), mean((called == truth)[confident])
+    yield Key(trial, "called_immobile"), called == STUCK
+    yield Key(trial, "confident"), confident
+    yield Key(trial, "accuracy_if_confident"), (called == truth)[confident]
 
 
 def _reliability(experiment: str, method: str, stated: Floats, right: Bools) -> Readings:
     """The setting is the lower edge of a bin of the stated probability."""
     for place in range(N_BINS):
         trial, inside = Trial(experiment, method, place / N_BINS), probability_bins(stated) == place
-        yield Key(trial, "share"), mean(inside)
-        yield Key(trial, "probability"), mean(stated[inside])
-        yield Key(trial, "accuracy"), mean(right[inside])
+        yield Key(trial, "share"), inside
+        yield Key(trial, "probability"), stated[inside]
+        yield Key(trial, "accuracy"), right[inside]
 
 
 def diffusion_recovery(settings: ValidationSettings, method: str) -> Readings:
     """The quartiles of estimated over true D, of Brownian tracks whatever they are called."""
-    labels = np.full(settings.n_per_class, BM)
+    labels, (_, blur, stated_s) = np.full(settings.n_per_class, BM), EXPOSURES[method]
     for d in DIFFUSIONS_UM2_S:
         for rng in streams(settings, f"diffusion {d}"):
-            tracks = camera_benchmark(rng, labels, USUAL_LENGTH, d_um2_s=(d, d))
-            ratios = _segments(tracks, EXPOSURES_S[method], settings.model)["d_um2_s"] / d
-            for name, share in (
-                ("lower_quartile", 0.25),
-                ("median", 0.5),
-                ("upper_quartile", 0.75),
-            ):
-                yield Key(Trial("diffusion", method, d), f"{name}_ratio"), ratios.quantile(share)
+            tracks = camera_benchmark(rng, labels, USUAL_LENGTH, d_um2_s=(d, d), blur=blur)
+            ratios = _segments(tracks, stated_s, settings.model)["d_um2_s"] / d
+            for measure, share in _QUARTILES.items():
+                yield Key(Trial("diffusion", method, d), measure), float(ratios.quantile(share))

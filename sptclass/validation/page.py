@@ -5,7 +5,7 @@ from math import isfinite
 from sptclass.report.pages import UNKNOWN, render
 from sptclass.validation import feature_figures, score_figures, switching_experiments
 from sptclass.validation.drawing import as_svg
-from sptclass.validation.model_experiments import CAMERA_LENGTHS, DIFFUSIONS_UM2_S
+from sptclass.validation.model_experiments import CAMERA_LENGTHS, DIFFUSIONS_UM2_S, EXPOSURES
 from sptclass.validation.published import LENGTHS, USUAL_LENGTH, published_scores
 from sptclass.validation.run import Validation
 from sptclass.validation.scores import ALL, Key, Score, Trial
@@ -44,6 +44,7 @@ def validation_page(validation: Validation, numbers_file: str) -> str:
         "LENGTHS": LENGTHS,
         "USUAL_LENGTH": USUAL_LENGTH,
         "CAMERA_LENGTHS": CAMERA_LENGTHS,
+        "EXPOSURES": {method: exposure.name for method, exposure in EXPOSURES.items()},
         "DIFFUSIONS": DIFFUSIONS_UM2_S,
     }
     return render("validation.html", values)

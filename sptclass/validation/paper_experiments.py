@@ -12,7 +12,7 @@ from sptclass.motion.paths import as_points, squared
 from sptclass.simulate.camera import KnownTracks, observe
 from sptclass.validation.published import USUAL_LENGTH
 from sptclass.validation.samples import clean_sets, paper_forests, streams
-from sptclass.validation.scores import Key, Readings, Trial, class_readings, recalls
+from sptclass.validation.scores import Key, Readings, Trial, class_readings
 from sptclass.validation.settings import ValidationSettings
 
 IMPORTANCE_LENGTHS, N_PERMUTATIONS = (70, 100, 200), 10
@@ -38,14 +38,17 @@ def clean_tracks(settings: ValidationSettings, length: int) -> Readings:
 def recall_drops(rng: Generator, forest: Forest, features: Floats, truth: Ints) -> Floats:
     """(features, classes): the recall lost when one feature is shuffled among the tracks."""
 
+    def recalls(given: Floats) -> Floats:
+        return np.bincount(truth, _called(forest, given) == truth) / np.bincount(truth)
+
     def recalls_without(column: int) -> Floats:
         shuffled = features.copy()
         shuffled[:, column] = rng.permutation(features[:, column])
-        return recalls(truth, _called(forest, shuffled))
+        return recalls(shuffled)
 
     columns = range(features.shape[1])
     left = [[recalls_without(column) for column in columns] for _ in range(N_PERMUTATIONS)]
-    return recalls(truth, _called(forest, features)) - np.mean(left, axis=0)
+    return recalls(features) - np.mean(left, axis=0)
 
 
 def localisation_noise(settings: ValidationSettings) -> Readings:

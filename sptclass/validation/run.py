@@ -30,11 +30,11 @@ EXPERIMENTS: tuple[Experiment, ...] = (
     *(
         partial(model_experiments.camera_tracks, length=length, method=method)
         for length in model_experiments.CAMERA_LENGTHS
-        for method in model_experiments.EXPOSURES_S
+        for method in model_experiments.EXPOSURES
     ),
     *(
         partial(model_experiments.diffusion_recovery, method=method)
-        for method in model_experiments.EXPOSURES_S
+        for method in model_experiments.EXPOSURES
     ),
 )
 

@@ -1,7 +1,8 @@
 """The tracks and forests of each repeat. Experiments that ask for the same ones get the same."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 from numpy.random import Generator, SeedSequence
@@ -10,6 +11,7 @@ from sptclass.classify.forest import Forest
 from sptclass.classify.paper_model import fit_paper_forest, paper_forest
 from sptclass.simulate.camera import KnownTracks, balanced_labels
 from sptclass.simulate.paper import clean_benchmark
+from sptclass.validation.published import USUAL_LENGTH
 from sptclass.validation.settings import ValidationSettings
 
 
@@ -19,11 +21,23 @@ def streams(settings: ValidationSettings, purpose: str) -> list[Generator]:
     return np.random.default_rng(parent).spawn(settings.repeats)
 
 
-def clean_sets(settings: ValidationSettings, length: int) -> Iterator[KnownTracks]:
+def clean_sets(settings: ValidationSettings, length: int) -> Iterable[KnownTracks]:
+    """The paper's test tracks, for each repeat."""
+    return _usual_sets(settings) if length == USUAL_LENGTH else _simulated(settings, length)
+
+
+@lru_cache(maxsize=1)
+def _usual_sets(settings: ValidationSettings) -> list[KnownTracks]:
+    """Five experiments share these, and simulating takes most of their time."""
+    return list(_simulated(settings, USUAL_LENGTH))
+
+
+def _simulated(settings: ValidationSettings, length: int) -> Iterator[KnownTracks]:
     for rng in streams(settings, f"clean {length}"):
         yield clean_benchmark(rng, balanced_labels(settings.n_tracks), length)
 
 
+@lru_cache(maxsize=8)
 def paper_forests(settings: ValidationSettings, length: int) -> list[Forest]:
     """A forest for each repeat, trained afresh as in the paper unless time is short."""
     if settings.quick:

@@ -6,18 +6,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sptclass.data import MOTION_CLASSES
-from sptclass.report.figure import _INK as INK
+from sptclass.report.figure import INK
 from sptclass.report.palette import CLASS_COLOURS, REPLICATE_COLOURS
 from sptclass.validation import published
 from sptclass.validation.drawing import draw_legend, draw_scores
-from sptclass.validation.model_experiments import CAMERA_LENGTHS, DIFFUSIONS_UM2_S, EXPOSURES_S
+from sptclass.validation.model_experiments import CAMERA_LENGTHS, DIFFUSIONS_UM2_S, EXPOSURES
 from sptclass.validation.paper_experiments import CONFIDENCES, MISMATCH_LENGTHS, THRESHOLDS
 from sptclass.validation.run import Validation
 from sptclass.validation.scores import N_BINS, Key, Scores, Trial
 
 LEAST_BIN_SHARE = 0.005  # emptier bins would show only noise
 _MEASURES = ("accuracy", "recall", "precision")
-_EXPOSURE_COLOURS = dict(zip(EXPOSURES_S, REPLICATE_COLOURS, strict=False))
+_EXPOSURE_COLOURS = dict(zip(EXPOSURES, REPLICATE_COLOURS, strict=False))
 
 
 def draw_noise(figure: Figure, validation: Validation) -> None:
@@ -27,7 +27,7 @@ def draw_noise(figure: Figure, validation: Validation) -> None:
         _draw_measures(row, validation.scores, [Trial("noise", method, x) for x in CONFIDENCES])
         for axes in row:
             axes.set(xlabel="Localisation confidence Lc", ylim=(-3, 103))
-        row[0].set_ylabel(f"Threshold {name}\n%")
+        row[0].set_ylabel(f"Threshold {name} (%)")
     _draw_bounds(rows[0], published.NOISE_LEAST, published.NOISE_FROM_LC, CONFIDENCES[-1])
     draw_legend(figure, rows[0][1])
 
@@ -43,7 +43,7 @@ def draw_mismatch(figure: Figure, validation: Validation) -> None:
     )
     for axes in row:
         axes.set_xlabel("Length of the tested tracks")
-    row[0].set_ylabel("%")
+    row[0].set(ylabel="%", ylim=(None, 101))
     draw_legend(figure, row[1])
 
 
@@ -73,7 +73,7 @@ def draw_reliability(figure: Figure, validation: Validation) -> None:
             bins = [trial for trial in bins if scores[Key(trial, "share")].value >= LEAST_BIN_SHARE]
             stated = [100 * scores[Key(trial, "probability")].value for trial in bins]
             right = [scores[Key(trial, "accuracy")] for trial in bins]
-            draw_scores(axes, stated, right, colour, method.replace("_", " "))
+            draw_scores(axes, stated, right, colour, EXPOSURES[method].name)
         axes.set(title=f"N = {length}", xlabel="Stated probability (%)")
         axes.set(xlim=(15, 102), ylim=(15, 102))
     row[0].set_ylabel("Right (%)")
@@ -81,7 +81,7 @@ def draw_reliability(figure: Figure, validation: Validation) -> None:
 
 
 def draw_diffusion(figure: Figure, validation: Validation) -> None:
-    row, scores = figure.subplots(1, len(EXPOSURES_S), sharey=True), validation.scores
+    row, scores = figure.subplots(1, len(EXPOSURES), sharey=True), validation.scores
     for axes, (method, colour) in zip(row, _EXPOSURE_COLOURS.items(), strict=True):
         trials = [Trial("diffusion", method, d) for d in DIFFUSIONS_UM2_S]
         lower, upper = (
@@ -92,6 +92,6 @@ def draw_diffusion(figure: Figure, validation: Validation) -> None:
         axes.axhline(100, color=INK, linestyle="--", linewidth=0.7)
         medians = [scores[Key(trial, "median_ratio")] for trial in trials]
         draw_scores(axes, DIFFUSIONS_UM2_S, medians, colour, method)
-        axes.set(title=method.replace("_", " ").capitalize(), xscale="log", xlabel="True D (µm²/s)")
+        axes.set(title=EXPOSURES[method].name.capitalize(), xscale="log", xlabel="True D (µm²/s)")
         axes.set_xticks(DIFFUSIONS_UM2_S, [f"{d:g}" for d in DIFFUSIONS_UM2_S])
     row[0].set_ylabel("Estimated D (% of true)")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sptclass.data import MOTION_CLASSES, Bools, Floats, Ints
+from sptclass.study.shares import Z_95
 
 ALL = "all"
 N_BINS = 10  # of the stated probability, for calibration
@@ -27,8 +28,9 @@ class Key(NamedTuple):
     of: str = ALL  # a class
 
 
-# Each figure once for every repeat, or NaN where that repeat cannot tell.
-Readings = Iterator[tuple[Key, float]]
+# What one repeat found: a figure, or the single outcomes whose mean is wanted.
+Reading = float | Floats | Bools
+Readings = Iterator[tuple[Key, Reading]]
 
 
 @dataclass(frozen=True)
@@ -42,40 +44,41 @@ class Score:
 Scores = dict[Key, Score]
 
 
-def summarise(readings: Iterable[tuple[Key, float]]) -> Scores:
+def summarise(readings: Iterable[tuple[Key, Reading]]) -> Scores:
     by_key = defaultdict(list)
-    for key, value in readings:
-        by_key[key].append(value)
-    return {key: _over_repeats(np.array(values, float)) for key, values in by_key.items()}
+    for key, reading in readings:
+        by_key[key].append(np.ravel(reading))
+    return {key: _over_repeats(repeats) for key, repeats in by_key.items()}
 
 
-def _over_repeats(values: Floats) -> Score:
-    """Student's interval, which takes in how one trained forest differs from the next."""
+def _over_repeats(repeats: list[np.ndarray]) -> Score:
+    """The pooled mean. Student's interval takes in how one trained forest differs from the next."""
     from scipy.special import stdtrit
 
-    values = values[~np.isnan(values)]
-    if (n := len(values)) < 2:
-        return Score(float(values[0]) if n else np.nan, np.nan)
-    return Score(float(values.mean()), float(stdtrit(n - 1, 0.975) * values.std(ddof=1) / n**0.5))
+    totals, counts = np.array([(repeat.sum(), repeat.size) for repeat in repeats], float).T
+    if not counts.any():
+        return Score(np.nan, np.nan)
+    value, n = totals.sum() / counts.sum(), len(repeats)
+    excesses = (totals - value * counts) / counts.mean()
+    margin = stdtrit(n - 1, 0.975) * excesses.std(ddof=1) / np.sqrt(n)
+    if repeats[0].dtype == bool:  # a few repeats of a count may agree by chance
+        margin = max(margin, _binomial_margin(totals.sum(), counts.sum()))
+    return Score(float(value), float(margin))
 
 
-def mean(values: Floats | Bools) -> float:
-    return float(values.mean()) if values.size else np.nan
-
-
-def recalls(truth: Ints, called: Ints) -> Floats:
-    return np.array([mean(called[truth == label] == label) for label in range(len(MOTION_CLASSES))])
+def _binomial_margin(hits: float, n: float) -> float:
+    """Agresti and Coull's, which stays above 0 when all are hits."""
+    share = (hits + Z_95**2 / 2) / (n + Z_95**2)
+    return Z_95 * np.sqrt(share * (1 - share) / (n + Z_95**2))
 
 
 def class_readings(trial: Trial, truth: Ints, called: Ints) -> Readings:
     """Accuracy, and each class's recall and precision."""
-    yield Key(trial, "accuracy"), mean(truth == called)
-    for measure, values in (
-        ("recall", recalls(truth, called)),
-        ("precision", recalls(called, truth)),
-    ):
-        for name, value in zip(MOTION_CLASSES, values, strict=True):
-            yield Key(trial, measure, name), value
+    right = truth == called
+    yield Key(trial, "accuracy"), right
+    for label, name in enumerate(MOTION_CLASSES):
+        yield Key(trial, "recall", name), right[truth == label]
+        yield Key(trial, "precision", name), right[called == label]
 
 
 def calibration_errors(stated: Floats, right: Bools) -> Floats:
