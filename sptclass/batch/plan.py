@@ -2,7 +2,7 @@
 
 import filecmp
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -41,7 +41,7 @@ def plan_jobs(inputs: Sequence[Input], settings: InputSettings, output: Path | N
         for job in _jobs_of(Job(name, found), settings):
             content = job.field and (frozenset(job.field.files), job.field.name)
             jobs.setdefault(content or job.name, job)
-    return [_beside_others(job, output) for job in jobs.values()] if output else [*jobs.values()]
+    return list(_beside_others([*jobs.values()], output) if output else jobs.values())
 
 
 def _jobs_of(whole: Job, settings: InputSettings) -> Iterator[Job]:
@@ -69,7 +69,7 @@ def _names(inputs: Sequence[Input], output: Path | None) -> list[str]:
         name = str(path)
         if uses[name.casefold()] > 1 or name.casefold() in taken or _is_at(output, name, found):
             wanted = f"{name}_{found.path.suffix[1:] or 'results'}"
-            name = _first_free(wanted, lambda new: new.casefold() not in taken | uses.keys())
+            name = next(new for new in _numbered(wanted) if new.casefold() not in {*taken, *uses})
         taken.add(name.casefold())
         names.append(name)
     return names
@@ -83,9 +83,17 @@ def _is_at(output: Path | None, name: str, found: Input) -> bool:
     return output is not None and output / name == found.path
 
 
-def _beside_others(job: Job, output: Path) -> Job:
+def _beside_others(jobs: Sequence[Job], output: Path) -> Iterator[Job]:
     """Keep clear of an earlier run's results for another input of the same name."""
-    return replace(job, name=_first_free(job.name, lambda name: _is_for(output / name, job)))
+    names = [PurePosixPath(job.name.casefold()) for job in jobs]
+    taken = {str(path) for name in names for path in (name, *name.parents)}
+    for job in jobs:
+        free = (
+            name for name in _numbered(job.name) if name == job.name or name.casefold() not in taken
+        )
+        name = next(name for name in free if _is_for(output / name, job))
+        taken.add(name.casefold())
+        yield replace(job, name=name)
 
 
 def _is_for(folder: Path, job: Job) -> bool:
@@ -96,6 +104,5 @@ def _is_for(folder: Path, job: Job) -> bool:
         return True
 
 
-def _first_free(name: str, is_free: Callable[[str], bool]) -> str:
-    candidates = (f"{name}-{number}" if number > 1 else name for number in count(1))
-    return next(filter(is_free, candidates))
+def _numbered(name: str) -> Iterator[str]:
+    return (f"{name}-{number}" if number > 1 else name for number in count(1))

@@ -58,6 +58,7 @@ def compare_results(output: Path, sheet: Path | None = None, listener: Listener 
     table = read_sheet(sheet) if sheet else None
     with claimed(output) as staging:
         members = [_member(output, entry) for entry in Manifest.read(output).about["members"]]
+        _check_alike(output, members)
         if table:
             table.check(members)
         return _saved(_study(members, table, listener), output, staging, listener)
@@ -70,6 +71,13 @@ def _with_absolute_paths(settings: Settings) -> Settings:
     if settings.motion.model not in ("default", "paper"):
         settings = settings.with_options(model=absolute(settings.motion.model))
     return settings
+
+
+def _check_alike(output: Path, members: Sequence[Member]) -> None:
+    """An interrupted run with new settings leaves some cells new and some old."""
+    if len({digest(member.result.record.settings) for member in members if member.result}) > 1:
+        problem = "Its cells were not all analysed with the same settings."
+        raise InputError(output, problem, "Repeat the sptclass run, and let it finish.")
 
 
 def _study(members: Sequence[Member], sheet: Sheet | None, listener: Listener) -> Study:

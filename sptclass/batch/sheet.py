@@ -1,9 +1,10 @@
 """The table that gives each file its condition and replicate."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
+from unicodedata import normalize
 
 from sptclass.batch.inputs import absolute
 from sptclass.errors import InputError
@@ -59,31 +60,31 @@ class Sheet:
 
     def unused(self, members: Sequence[Member]) -> str:
         """A line about the rows that name no input, if there are any."""
-        files = [row.file for row in self.rows if not self._named_by(row, members)]
+        files = [row.file for row, named in self._matches(members) if not named]
         return f"{self.path.name} names files that are no input: {some_of(files)}." if files else ""
 
     def _rows_by_name(self, members: Sequence[Member]) -> dict[str, Row]:
         rows: dict[str, Row] = {}
-        for row in self.rows:
-            for member in self._named_by(row, members):
+        for row, named in self._matches(members):
+            for member in named:
                 other = rows.setdefault(member.name, row)
                 if (other.condition, other.replicate) != (row.condition, row.replicate):
                     problem = f"Rows {other.number} and {row.number} disagree about {member.name}."
                     raise InputError(self.path, problem, "Keep one of them.")
         return rows
 
-    def _named_by(self, row: Row, members: Sequence[Member]) -> list[Member]:
-        wanted = _plain(row.file)
-        beside = _plain(absolute(self.path.parent / row.file.replace("\\", "/")))
-        exact = [
-            one for one in members if wanted == _plain(one.name) or beside == _plain(one.source)
-        ]
-        named = exact or [one for one in members if _ends_with(one, wanted)]
-        sources = sorted({member.source for member in named})
-        if len(sources) > 1:
-            problem = f"In row {row.number}, {row.file} could be any of {some_of(sources)}."
-            raise InputError(self.path, problem, "Give its folder and extension too.")
-        return named
+    def _matches(self, members: Sequence[Member]) -> Iterator[tuple[Row, list[Member]]]:
+        exact = _index(members, lambda member: (member.name, member.source))
+        loose = _index(members, _shorter_names)
+        for row in self.rows:
+            wanted = _plain(row.file)
+            beside = _plain(absolute(self.path.parent / row.file.replace("\\", "/")))
+            named = exact.get(beside) or exact.get(wanted) or loose.get(wanted, [])
+            sources = sorted({member.source for member in named})
+            if len(sources) > 1:
+                problem = f"In row {row.number}, {row.file} could be any of {some_of(sources)}."
+                raise InputError(self.path, problem, "Give its folder and extension too.")
+            yield row, named
 
 
 def read_sheet(path: Path) -> Sheet:
@@ -127,11 +128,24 @@ def _check_filled(path: Path, rows: Sequence[Row]) -> None:
             raise InputError(path, problem, "Fill it in, or delete the row.")
 
 
-def _plain(path: str | Path) -> str:
-    return str(PurePosixPath(str(path).replace("\\", "/").casefold()))
+def _plain(path: str | PurePath) -> str:
+    """One spelling, whatever the system, the letter case and the coding of accents."""
+    return str(PurePosixPath(normalize("NFKC", str(path)).replace("\\", "/").casefold()))
 
 
-def _ends_with(member: Member, wanted: str) -> bool:
+def _index(
+    members: Sequence[Member], names_of: Callable[[Member], Iterable[str | PurePath]]
+) -> dict[str, list[Member]]:
+    index: dict[str, list[Member]] = {}
+    for member in members:
+        for name in {_plain(name) for name in names_of(member)}:
+            index.setdefault(name, []).append(member)
+    return index
+
+
+def _shorter_names(member: Member) -> Iterator[PurePath]:
+    """A cell's position, and each end of its file's path with or without the extension."""
+    yield PurePosixPath(member.name).parent
     source = Path(member.source)
-    spellings = (source, source.with_suffix(""), source.parent / bare_name(source))
-    return any(f"/{_plain(path)}".endswith(f"/{wanted.lstrip('/')}") for path in spellings)
+    for name in (source.name, source.stem, bare_name(source)):
+        yield from (Path(*source.parts[at:-1], name) for at in range(len(source.parts)))

@@ -1,7 +1,8 @@
 """The work on one field of view, wherever it runs: here, in a worker or on a cluster."""
 
+import threading
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
@@ -70,9 +71,9 @@ def failure(task: Task, text: str) -> Outcome:
 
 
 def _analyse(task: Task, progress: Progress) -> Outcome:
-    background = ThreadPoolExecutor(1)
-    sums = background.submit(_input_checksums, task)
-    background.shutdown(wait=False)
+    sums: Future[dict[str, str]] = Future()
+    # A daemon, so that neither a refusal nor Ctrl-C waits for a huge file to be read.
+    threading.Thread(target=_find_checksums, args=(task, sums), daemon=True).start()
     tracks = _kept_tracks(task, sums) or track_field(
         task.field, replace(task.settings, tracking=task.engine), progress, task.threads
     )
@@ -92,8 +93,12 @@ def _analyse(task: Task, progress: Progress) -> Outcome:
     return Outcome(staged)
 
 
-def _input_checksums(task: Task) -> dict[str, str]:
-    return task.earlier.about["checksums"] if task.has_same_files else checksums(task.field.files)
+def _find_checksums(task: Task, sums: Future[dict[str, str]]) -> None:
+    try:
+        known = task.has_same_files and task.earlier.about["checksums"]
+        sums.set_result(known or checksums(task.field.files))
+    except Exception as error:
+        sums.set_exception(error)
 
 
 def _kept_tracks(task: Task, sums: Future[dict[str, str]]) -> Tracks | None:

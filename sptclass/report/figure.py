@@ -11,12 +11,13 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from sptclass.data import CLASSES, IMMOBILE, MOTION_CLASSES, Floats
+from sptclass.data import CLASSES, MOTION_CLASSES, Floats
 from sptclass.io.names import natural_order
+from sptclass.report.grid import Grid
 from sptclass.report.palette import CLASS_COLOURS, REPLICATE_COLOURS
 from sptclass.report.panels import Panel, panels
 from sptclass.study.comparison import Finding
@@ -26,11 +27,12 @@ from sptclass.study.shares import Estimate
 from sptclass.study.summary import Study
 from sptclass.study.verdict import p_text
 
-WIDTH_IN, BAR_ROW_IN, DOT_ROW_IN = 7.2, 2.0, 1.9  # two columns of a journal page
-MOST_BAR_COLUMNS = 3
+WIDTH_IN = 7.2  # two columns of a journal page
+LINE_IN = 0.13
+TITLE_LETTERS, LEGEND_COLUMNS = 28, 5
 _MARKERS = "os^DvP<X>"
-_INK = "#222222"
-_STYLE: dict[Any, Any] = {
+INK = "#222222"
+STYLE: dict[Any, Any] = {
     "font.size": 7.5,
     "font.family": "sans-serif",
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
@@ -49,46 +51,55 @@ _STYLE: dict[Any, Any] = {
 
 
 def save_figure(study: Study, svg: Path, pdf: Path) -> None:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # of glyphs that the font lacks
         figure = _draw(study)
         figure.savefig(svg, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-        figure.set_layout_engine("none")
         figure.savefig(pdf, metadata={"CreationDate": None})
 
 
 def _draw(study: Study) -> Figure:
-    shown, n_conditions = panels(study), len(study.summaries)
-    n_columns = 4 if n_conditions <= 4 else 2 if n_conditions <= 10 else 1
-    bar_rows, dot_rows = ceil(n_conditions / MOST_BAR_COLUMNS), ceil(len(shown) / n_columns)
-    heights = [BAR_ROW_IN * bar_rows, DOT_ROW_IN * dot_rows + 0.3]
-    figure = Figure(figsize=(WIDTH_IN, sum(heights)), layout="constrained")
-    top, bottom = figure.subfigures(2, squeeze=False, height_ratios=heights)[:, 0]
-    _draw_bars(_grid(top, n_conditions, bar_rows), study.summaries)
-    replicates = sorted({member.replicate for member in study.members}, key=natural_order)
-    for axes, panel in zip(_grid(bottom, len(shown), dot_rows), shown, strict=True):
+    shown = panels(study)
+    bars, dots = _grids(study.labels, len(shown))
+    replicates = sorted(
+        {one for group in study.groups for one in group.replicates}, key=natural_order
+    )
+    legend_in = 0.1 + LINE_IN * 1.4 * ceil((len(replicates) + 1) / LEGEND_COLUMNS)
+    figure = Figure(figsize=(WIDTH_IN, bars.height_in + dots.height_in + legend_in))
+    _draw_bars(bars.place(figure, 0), study, bars.n_columns)
+    for axes, panel in zip(dots.place(figure, bars.height_in), shown, strict=True):
         _Dots(axes, panel, study, replicates).draw()
-    _draw_legend(bottom, replicates)
-    for letter, part in zip("AB", (top, bottom), strict=True):
-        part.text(0.003, 0.995, letter, fontsize=11, fontweight="bold", va="top")
+    _draw_legend(figure, replicates)
+    for letter, top_in in zip("AB", (0, bars.height_in), strict=True):
+        top = 1 - (top_in + 0.03) / figure.get_figheight()
+        figure.text(0.003, top, letter, fontsize=11, fontweight="bold", va="top")
     return figure
 
 
-def _grid(part: SubFigure, n_axes: int, n_rows: int) -> list[Axes]:
-    return [part.add_subplot(n_rows, ceil(n_axes / n_rows), at + 1) for at in range(n_axes)]
+def _grids(names: Sequence[str], n_panels: int) -> tuple[Grid, Grid]:
+    title_lines = max(_wrapped(name, TITLE_LETTERS).count("\n") for name in names) + 2
+    bars = Grid(len(names), 3, above_in=0.14 + LINE_IN * title_lines, plot_in=1.4, below_in=0.3)
+    labels = [label.splitlines() for label in _tick_labels(names)]
+    below_in = 0.15 + LINE_IN * max(map(len, labels))
+    if len(names) > 2:  # slanted
+        below_in += 0.035 * max(len(line) for lines in labels for line in lines)
+    most_columns = 4 if len(names) <= 3 else 2 if len(names) <= 8 else 1
+    return bars, Grid(n_panels, most_columns, above_in=0.28, plot_in=1.35, below_in=below_in)
 
 
-def _draw_bars(all_axes: Sequence[Axes], summaries: Sequence[Condition]) -> None:
-    shares = [share for summary in summaries for share in summary.shares.values()]
+def _draw_bars(all_axes: Sequence[Axes], study: Study, n_columns: int) -> None:
+    shares = [share for summary in study.summaries for share in summary.shares.values()]
     ends = [end for share in shares for end in (share.value, share.high) if not isnan(end)]
-    for axes, summary in zip(all_axes, summaries, strict=True):
-        _draw_condition(axes, summary)
+    for axes, summary, name in zip(all_axes, study.summaries, study.labels, strict=True):
+        _draw_condition(axes, summary, name)
         axes.set_ylim(0, 112 * max([0.2, *ends]))
-        if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
-            axes.set_ylabel("Share of segments (%)")
+        if n_columns > 2:
+            axes.set_xticklabels([*MOTION_CLASSES, "imm."], fontsize=6)
+    for axes in all_axes[::n_columns]:
+        axes.set_ylabel("Share of segments (%)")
 
 
-def _draw_condition(axes: Axes, summary: Condition) -> None:
+def _draw_condition(axes: Axes, summary: Condition, title: str) -> None:
     places = [*range(len(MOTION_CLASSES)), len(MOTION_CLASSES) + 0.4]  # stuck spots stand apart
     for place, name in zip(places, CLASSES, strict=True):
         share = summary.shares[name]
@@ -98,19 +109,25 @@ def _draw_condition(axes: Axes, summary: Condition) -> None:
             top = 100 * np.fmax(share.value, share.high)
             label = f"{100 * share.value:.0f}"
             axes.annotate(label, (place, top), (0, 2), textcoords="offset points", ha="center")
-    axes.set_xticks(places, [*MOTION_CLASSES, "imm." if len(axes.figure.axes) > 2 else IMMOBILE])
+    axes.set_xticks(places, CLASSES)
     cells = f"{summary.n_cells} cell{'s' * (summary.n_cells != 1)}"
-    axes.set_title(f"{_label(summary.name, 30)}\n{summary.n_segments:,} segments, {cells}")
+    axes.set_title(
+        f"{_wrapped(title, TITLE_LETTERS)}\n{summary.n_segments:,} segments, {cells}", y=1
+    )
 
 
 def _draw_interval(axes: Axes, place: float, mean: Estimate, scale: float, cap: float) -> None:
     low, high, ends = scale * mean.low, scale * mean.high, [place - cap, place + cap]
     xs, ys = [*ends, place, place, *ends], [low, low, low, high, high, high]
-    axes.plot(xs, ys, color=_INK, linewidth=0.7, zorder=4)
+    axes.plot(xs, ys, color=INK, linewidth=0.7, zorder=4)
 
 
-def _label(condition: str, width: int) -> str:
-    return textwrap.fill(condition or "no condition", width, max_lines=3, placeholder="…")
+def _wrapped(name: str, width: int) -> str:
+    return textwrap.fill(name, width) or "–"
+
+
+def _tick_labels(names: Sequence[str]) -> list[str]:
+    return [_wrapped(name, 10 if len(names) <= 2 else 16) for name in names]
 
 
 def _look(index: int) -> dict[str, Any]:
@@ -118,13 +135,13 @@ def _look(index: int) -> dict[str, Any]:
     return {"color": colour, "marker": _MARKERS[index % len(_MARKERS)]}
 
 
-def _draw_legend(part: SubFigure, replicates: Sequence[str]) -> None:
+def _draw_legend(figure: Figure, replicates: Sequence[str]) -> None:
     named = [(index, name) for index, name in enumerate(replicates) if name]
     handles = [Line2D([], [], linestyle="", markersize=4, **_look(index)) for index, _ in named]
     labels = [f"replicate {name}" if name.isdigit() else f" {name}" for _, name in named]
-    handles.append(Line2D([], [], color=_INK, linewidth=1.4))
+    handles.append(Line2D([], [], color=INK, linewidth=1.4))
     labels.append("mean and 95% interval")
-    part.legend(handles, labels, loc="outside lower center", ncols=6, frameon=False)
+    figure.legend(handles, labels, loc="lower center", ncols=LEGEND_COLUMNS, frameon=False)
 
 
 @dataclass(frozen=True)
@@ -140,7 +157,7 @@ class _Dots:
         for place, (cells, mean) in enumerate(zip(self.panel.cells, self.panel.means, strict=True)):
             self._draw_cells(place, cells)
             self.axes.plot(
-                [place - 0.3, place + 0.3], [mean.value] * 2, color=_INK, linewidth=1.4, zorder=4
+                [place - 0.3, place + 0.3], [mean.value] * 2, color=INK, linewidth=1.4, zorder=4
             )
             _draw_interval(self.axes, place, mean, 1, 0.08)
         self._draw_frame()
@@ -149,7 +166,7 @@ class _Dots:
         group = self.study.groups[place]
         weights = cell_weight(np.array([cell.independent_tracks["all"] for cell in group.records]))
         # Neighbours in value go to different sides, by the golden ratio.
-        offsets = (np.argsort(np.argsort(cells)) * 0.618 % 1 - 0.5) * 0.55
+        offsets = ((np.argsort(np.argsort(cells)) * 0.618 + 0.5) % 1 - 0.5) * 0.55
         for index, replicate in enumerate(self.replicates):
             of_it = (np.array(group.replicates) == replicate) & np.isfinite(cells)
             if of_it.any():
@@ -158,10 +175,9 @@ class _Dots:
                 dots.set(alpha=0.75, linewidth=0, clip_on=False, zorder=3)
 
     def _draw_frame(self) -> None:
-        axes, names = self.axes, [summary.name for summary in self.study.summaries]
-        labels = [_label(name, 11 if len(names) <= 2 else 18) for name in names]
+        axes, names = self.axes, _tick_labels(self.study.labels)
         slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-        axes.set_xticks(range(len(names)), labels, **(slant if len(names) > 2 else {}))
+        axes.set_xticks(range(len(names)), names, **(slant if len(names) > 2 else {}))
         axes.set_xlim(-0.6, len(names) - 0.4)
         axes.set_ylabel(self.panel.label)
         if self.panel.is_logarithmic:
@@ -172,8 +188,8 @@ class _Dots:
             axes.yaxis.set_major_formatter("{x:g}")
             axes.yaxis.set_minor_formatter(NullFormatter())
         elif self.panel.is_share:
-            axes.set_ylim(0, min(max(axes.get_ylim()[1], 10), 100))
-        axes.set_title(_tests_line(self.panel.measure, self.study.findings), fontsize=7)
+            axes.set_ylim(0, min(max(1.05 * axes.get_ylim()[1], 10), 100))
+        axes.set_title(_tests_line(self.panel.measure, self.study.findings), fontsize=7, y=1)
 
 
 def _tests_line(measure: str, findings: Sequence[Finding]) -> str:

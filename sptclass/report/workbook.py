@@ -83,8 +83,10 @@ def _prism_block(study: Study, panel: Panel) -> Rows:
     days = [sorted(set(group.replicates), key=natural_order) for group in study.groups]
     width = max(map(len, days))
     titles, subtitles, columns = [], [], []
-    for group, own_days, cells in zip(study.groups, days, panel.cells, strict=True):
-        titles += [group.condition or "no condition", *[""] * (width - 1)]
+    for group, label, own_days, cells in zip(
+        study.groups, study.labels, days, panel.cells, strict=True
+    ):
+        titles += [label, *[""] * (width - 1)]
         for day, _ in zip_longest(own_days, range(width)):
             subtitles.append(day)
             columns.append([x for x, of in zip(cells, group.replicates, strict=True) if of == day])

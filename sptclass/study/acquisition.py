@@ -8,6 +8,7 @@ from math import isclose
 import numpy as np
 
 from sptclass.data import Floats
+from sptclass.io.damage import some_of
 from sptclass.study import inference
 from sptclass.study.comparison import LEVEL
 from sptclass.study.inference import Sample
@@ -75,6 +76,7 @@ def cautions(groups: Sequence[Group], quality: Sequence[QualityRow]) -> Iterator
             yield f"{label}: the conditions differ ({', '.join(medians)}). {consequence}"
     yield from _mixed_calibrations(groups)
     yield from _blurred_classes(groups)
+    yield from _copies(groups)
     for group in groups:
         if not group.condition and len(groups) > 1:
             yield (
@@ -121,7 +123,19 @@ def _mixed_calibrations(groups: Sequence[Group]) -> Iterator[str]:
             yield f"The {label} is unknown for {n_unknown} of the {len(records)} cells."
 
 
-def _blurred_classes(groups: Sequence[Group]) -> Iterator[str]:
-    for group in groups:
-        if caution := separability_caution(mean_confusion(group)):
-            yield f"{group.condition}: {caution}" if group.condition else caution
+def _blurred_classes(groups: Sequence[Group]) -> set[str]:
+    return {separability_caution(mean_confusion(group)) for group in groups} - {""}
+
+
+def _copies(groups: Sequence[Group]) -> Iterator[str]:
+    first: dict[object, str] = {}
+    pairs = [
+        (first.setdefault((*cell.checksums.values(), cell.position, cell.roi), name), name)
+        for group in groups
+        for name, cell in zip(group.names, group.records, strict=True)
+        if cell.checksums
+    ]
+    if copies := [
+        f"{name} is a copy of {original}" for original, name in pairs if name != original
+    ]:
+        yield f"Some data count twice: {some_of(copies, 3)}. Remove the copies."

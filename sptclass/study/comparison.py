@@ -83,7 +83,7 @@ class _Pair:
 
     def _measured(self, measure: Measure, doubt: Floats) -> Iterator[Finding]:
         samples = measure.sample(self.a), measure.sample(self.b)
-        if any(len(sample.weights) for sample in samples):
+        if any(len(sample) for sample in samples):
             contrast = inference.difference(*samples).with_extra(doubt)
             finding = self._finding(measure.name, measure.label, samples, contrast, 0)
             yield replace(finding, family="along track") if measure.along_track else finding
@@ -104,8 +104,8 @@ class _Pair:
             ci_high=difference + margin,
             p=p,
             p_adjusted=nan,
-            n_cells_a=len(a.weights),
-            n_cells_b=len(b.weights),
+            n_cells_a=len(a),
+            n_cells_b=len(b),
             n_replicates_a=len(set(a.replicates) - {""}),
             n_replicates_b=len(set(b.replicates) - {""}),
             note=_note(obstacle, p),

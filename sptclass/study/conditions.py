@@ -63,7 +63,7 @@ def summarise(group: Group) -> Condition:
     log_d = LOG_D.mean(group)
     return Condition(
         name=group.condition,
-        n_cells=len(counted.weights),
+        n_cells=len(counted),
         n_replicates=len(set(counted.replicates) - {""}),
         class_counts={
             name: sum(record.class_counts[name] for record in group.records) for name in CLASSES

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sptclass.data import CLASSES, Floats, Ints
+from sptclass.settings import SHORTEST_SEGMENT
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,12 +18,13 @@ if TYPE_CHECKING:
 class Occupancy:
     """How long a cell's tracks were seen in each class, and how often they changed class.
 
-    A rate is the changes seen over the time watched. A stay that the start or end of its track
-    cuts short adds time but no change, so short tracks do not shorten the dwell times. This is
-    the maximum-likelihood estimate for exponential stays with censoring.
+    A rate is the changes seen over the time in which one could have been seen. A stay that its
+    track's end cuts short adds time but no change, so short tracks do not shorten dwell times.
+    This is the maximum-likelihood estimate for exponential stays with censoring.
     """
 
     frames: list[int]  # by class
+    watched_frames: list[int]  # less those too near a stretch's start or a track's end to cut at
     changes: list[list[int]]  # from the row's class to the column's
 
     @property
@@ -35,25 +37,29 @@ class Occupancy:
 
     @property
     def rates_per_frame(self) -> Floats:
-        return _ratio(np.array(self.changes), np.array(self.frames)[:, None])
+        return _ratio(np.array(self.changes), np.array(self.watched_frames)[:, None])
 
     @property
     def dwell_frames(self) -> Floats:
         """The mean stay in each class; NaN if no track was seen to leave it."""
-        return _ratio(np.array(self.frames), self.exits)
+        return _ratio(np.array(self.watched_frames), self.exits)
 
 
-def measure_occupancy(states: pd.DataFrame) -> Occupancy:
+def measure_occupancy(states: pd.DataFrame, shortest: int = SHORTEST_SEGMENT) -> Occupancy:
     """Sum up a table of stretches. A change of speed within a class does not end the stay."""
     states = states.sort_values(["track_id", "first_frame"])
     classes = class_numbers(states)
     first, last = states["first_frame"].to_numpy(int), states["last_frame"].to_numpy(int)
     goes_on = np.diff(states["track_id"].to_numpy(int)) == 0
-    frames = np.bincount(classes, last - first + 1, len(CLASSES)).astype(int)
+    lengths = last - first + 1
+    watched = lengths - (shortest - 1)
+    watched[:-1][~goes_on] -= shortest
+    watched[-1:] -= shortest
+    frames = [np.bincount(classes, n.clip(0), len(CLASSES)).astype(int) for n in (lengths, watched)]
     changes = np.zeros((len(CLASSES), len(CLASSES)), int)
     np.add.at(changes, (classes[:-1][goes_on], classes[1:][goes_on]), 1)
     np.fill_diagonal(changes, 0)
-    return Occupancy(frames.tolist(), changes.tolist())
+    return Occupancy(frames[0].tolist(), frames[1].tolist(), changes.tolist())
 
 
 def class_numbers(table: pd.DataFrame) -> Ints:

@@ -29,21 +29,37 @@ def cell_weight(n_tracks: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Sample:
-    """One condition's cells: a row of values each, its weight, and its replicate."""
+    """One condition's cells: a row of values each, its independent tracks, and its replicate."""
 
     values: Floats
-    weights: Floats
+    n_tracks: Floats
     replicates: Labels
+    is_share: bool
 
     @classmethod
-    def of(cls, values: Floats, n_tracks: Floats, replicates: Sequence[str]) -> "Sample":
+    def of(
+        cls, values: Floats, n_tracks: Floats, replicates: Sequence[str], is_share: bool = False
+    ) -> "Sample":
         """The cells that have values."""
-        weights = cell_weight(n_tracks)
-        whole = cls(values, weights, np.array(replicates, str))
-        return whole.where(np.isfinite(values).all(axis=1) & (weights > 0))
+        whole = cls(values, n_tracks, np.array(replicates, str), is_share)
+        return whole.where(np.isfinite(values).all(axis=1) & (n_tracks > 0))
 
     def where(self, kept: NDArray[np.bool_]) -> "Sample":
-        return Sample(self.values[kept], self.weights[kept], self.replicates[kept])
+        return Sample(self.values[kept], self.n_tracks[kept], self.replicates[kept], self.is_share)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def weights(self) -> Floats:
+        return cell_weight(self.n_tracks)
+
+    @property
+    def least_variances(self) -> Floats:
+        """What counting alone leaves in a share, however well its cells happen to agree."""
+        n = self.n_tracks.sum()
+        shares = (np.clip(self.n_tracks @ self.values, 0, n) + 1) / (n + 2)
+        return self.is_share * shares * (1 - shares) / n
 
     @property
     def n_replicates(self) -> int:
@@ -98,7 +114,7 @@ class Contrast:
 
 def centre(sample: Sample) -> Floats:
     """One condition's mean, without its error."""
-    if not len(sample.weights):
+    if not len(sample):
         return np.full(sample.values.shape[1], np.nan)
     if sample.n_replicates > 1:
         return _cells([sample], [1]).pooled(sample.replicates)[0].estimate
@@ -107,7 +123,7 @@ def centre(sample: Sample) -> Floats:
 
 def mean(sample: Sample) -> Contrast:
     """One condition's mean."""
-    if len(sample.weights) < FEWEST_CELLS:
+    if len(sample) < FEWEST_CELLS:
         return Contrast.untested(centre(sample))
     return _contrast([sample], [1])
 
@@ -130,12 +146,12 @@ def comparable(a: Sample, b: Sample) -> tuple[Sample, Sample]:
 
 def obstacle(a: Sample, b: Sample) -> str:
     """Why there can be no test, if so."""
-    if min(len(a.weights), len(b.weights)) < FEWEST_CELLS:
+    if min(len(a), len(b)) < FEWEST_CELLS:
         return (
-            f"there are too few cells with classified segments ({len(a.weights)} and "
-            f"{len(b.weights)}); a test needs at least {FEWEST_CELLS} in each condition"
+            f"there are too few cells with classified segments ({len(a)} and "
+            f"{len(b)}); a test needs at least {FEWEST_CELLS} in each condition"
         )
-    if min(len(sample.weights) for sample in comparable(a, b)) < FEWEST_CELLS:
+    if min(len(sample) for sample in comparable(a, b)) < FEWEST_CELLS:
         return (
             "a condition has a single replicate, which has too few cells of the other condition, "
             "so the treatment cannot be told from a difference between replicates"
@@ -156,7 +172,7 @@ def _cells(samples: Sequence[Sample], signs: Sequence[int]) -> Units:
     return Units.of(
         values=np.concatenate([sample.values for sample in samples]),
         weights=np.concatenate([sample.weights for sample in samples]),
-        sides=np.repeat(np.arange(len(samples)), [len(sample.weights) for sample in samples]),
+        sides=np.repeat(np.arange(len(samples)), [len(sample) for sample in samples]),
         signs=np.array(signs),
     )
 
@@ -164,8 +180,11 @@ def _cells(samples: Sequence[Sample], signs: Sequence[int]) -> Units:
 def _contrast(samples: Sequence[Sample], signs: Sequence[int]) -> Contrast:
     cells = _cells(samples, signs)
     if min(sample.n_replicates for sample in samples) > 1:
-        return _over_replicates(cells, np.concatenate([sample.replicates for sample in samples]))
-    return _over_units(cells)
+        found = _over_replicates(cells, np.concatenate([sample.replicates for sample in samples]))
+    else:
+        found = _over_units(cells)
+    least = sum(sample.least_variances for sample in samples)
+    return replace(found, variances=np.maximum(found.variances, least))
 
 
 def _over_units(units: Units) -> Contrast:

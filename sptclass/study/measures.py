@@ -27,10 +27,11 @@ class Measure:
     label: str
     read: Callable[[CellRecord], tuple[float, float]]
     along_track: bool = False
+    is_share: bool = False
 
     def sample(self, group: Group) -> Sample:
         values, n_tracks = np.array([self.read(record) for record in group.records]).T
-        return Sample.of(values[:, None], n_tracks, group.replicates)
+        return Sample.of(values[:, None], n_tracks, group.replicates, self.is_share)
 
     def mean(self, group: Group) -> Estimate:
         mean = inference.mean(self.sample(group))
@@ -42,7 +43,7 @@ def motion_sample(group: Group) -> Sample:
     """The unbiased shares of the five motion classes in each cell."""
     values = np.array([_unbiased(record)[MOVING] for record in group.records])
     n_tracks = np.array([record.independent_tracks["moving"] for record in group.records])
-    return Sample.of(values, n_tracks, group.replicates)
+    return Sample.of(values, n_tracks, group.replicates, is_share=True)
 
 
 def mean_confusion(group: Group) -> Floats:
@@ -69,7 +70,7 @@ def _alpha(record: CellRecord) -> tuple[float, float]:
     return nan if alpha is None else alpha, record.independent_tracks["moving"]
 
 
-IMMOBILE_SHARE = Measure(IMMOBILE, "immobile share", _immobile)
+IMMOBILE_SHARE = Measure(IMMOBILE, "immobile share", _immobile, is_share=True)
 LOG_D = Measure("log10_d_um2_s", "median D", _log_d)
 ALPHA = Measure("alpha", "median α", _alpha)
 
@@ -85,11 +86,17 @@ def _rate_per_s(record: CellRecord, start: int, ends: slice) -> tuple[float, flo
     if record.occupancy is None or interval_s is None:
         return nan, 0
     rate = record.occupancy.rates_per_frame[start, ends].sum() / interval_s
-    return rate, record.occupancy.frames[start] / FRAMES_PER_TRACK
+    return rate, record.occupancy.watched_frames[start] / FRAMES_PER_TRACK
 
 
 TIME_SHARES = {
-    name: Measure(f"time_share_{name}", f"time in {name}", partial(_time_share, place=place), True)
+    name: Measure(
+        f"time_share_{name}",
+        f"time in {name}",
+        partial(_time_share, place=place),
+        along_track=True,
+        is_share=True,
+    )
     for place, name in enumerate(CLASSES)
 }
 # Dwell times are compared as their inverse, which a cell has even if no track left the class.
@@ -98,7 +105,7 @@ EXIT_RATES = {
         f"exit_rate_{name}_per_s",
         f"rate of leaving {name}",
         partial(_rate_per_s, start=place, ends=slice(None)),
-        True,
+        along_track=True,
     )
     for place, name in enumerate(CLASSES)
 }
@@ -107,7 +114,7 @@ TRANSITION_RATES = {
         f"rate_{start}_to_{end}_per_s",
         f"rate from {start} to {end}",
         partial(_rate_per_s, start=row, ends=slice(column, column + 1)),
-        True,
+        along_track=True,
     )
     for (row, start), (column, end) in permutations(enumerate(CLASSES), 2)
 }

@@ -85,6 +85,12 @@ class Study:
     def groups(self) -> list[Group]:
         return by_condition(self.members)
 
+    @property
+    def labels(self) -> list[str]:
+        """What to call each group in a page or figure."""
+        unnamed = "no condition" if len(self.groups) > 1 else "all cells"
+        return [group.condition or unnamed for group in self.groups]
+
     @cached_property
     def summaries(self) -> list[Condition]:
         return [summarise(group) for group in self.groups]

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from math import isnan
 
-from sptclass.data import CLASSES
-from sptclass.study.comparison import Finding
-from sptclass.study.measures import LOG_D, TIME_SHARES
+from sptclass.data import CLASSES, IMMOBILE
+from sptclass.study.comparison import LEVEL, Finding
+from sptclass.study.measures import ALPHA, LOG_D, TIME_SHARES
 
 _SHARE_MEASURES = {*CLASSES, *(measure.name for measure in TIME_SHARES.values())}
 
@@ -24,6 +24,8 @@ def pair_verdict(findings: Sequence[Finding]) -> Iterator[str]:
     for finding in others:
         if finding.is_significant:
             yield _of_change(finding)
+        elif finding.p < LEVEL and finding.measure in (LOG_D.name, ALPHA.name, IMMOBILE):
+            yield _of_hint(finding)
 
 
 def p_text(p: float) -> str:
@@ -73,6 +75,15 @@ def _units(finding: Finding) -> str:
         f"{cells} in {n_a} replicates each"
         if n_a == n_b
         else f"{cells} in {n_a} and {n_b} replicates"
+    )
+
+
+def _of_hint(finding: Finding) -> str:
+    direction = "higher" if finding.difference > 0 else "lower"
+    return (
+        f"Not established: the {finding.label} may be {direction} in {finding.condition_b} than in "
+        f"{finding.condition_a} ({amount(finding, finding.difference)}{unit(finding)}; "
+        f"p {p_text(finding.p)}, but adjusted p {p_text(finding.p_adjusted)})."
     )
 
 

@@ -9,7 +9,9 @@ import roifile
 
 from sptclass.batch import jobs, task
 from sptclass.batch.folder import claimed
+from sptclass.batch.inputs import gather
 from sptclass.batch.manifest import MANIFEST
+from sptclass.batch.plan import plan_jobs
 from sptclass.errors import OutputError
 from tests.batch.running import contents, run, times
 from tests.paths import SAMPLES
@@ -120,6 +122,8 @@ def test_another_input_of_the_same_name_gets_a_folder_of_its_own(one, tmp_path):
     before = contents(output / "cell")
     assert list(run(write_tracks(tmp_path / "b/cell.csv", 1), output)[0].results) == ["cell-2"]
     assert contents(output / "cell") == before
+    both = [tmp_path / "b/cell.csv", write_tracks(tmp_path / "b/cell-2.csv", 2)]
+    assert len({job.name for job in plan_jobs(gather(both, None), SETTINGS.input, output)}) == 2
     moved = source.rename(tmp_path / "b/cell.csv")
     assert list(run(moved, output)[0].results) == ["cell"]
 

@@ -85,6 +85,14 @@ def test_compare_regroups_moved_results_without_their_inputs(finished, tmp_path)
     pd.testing.assert_frame_equal(compare_results(results).comparison, study.comparison)
 
 
+def test_compare_refuses_the_leavings_of_two_runs(finished, tmp_path):
+    results = shutil.copytree(finished[1], tmp_path / "copy")
+    record = results / "drug/cell1/run.json"
+    record.write_bytes(record.read_bytes().replace(b'"length": 100', b'"length": 50'))
+    with pytest.raises(InputError, match="same settings"):
+        compare_results(results)
+
+
 def test_compare_needs_results(tmp_path):
     with pytest.raises(InputError, match="no finished results"):
         compare_results(tmp_path)

@@ -3,11 +3,24 @@
 import numpy as np
 
 from sptclass.data import CLASSES, MOTION_CLASSES
-from sptclass.study.dwell import class_numbers
+from sptclass.simulate.camera import KnownTracks, camera_benchmark
+from sptclass.simulate.tracks import track_table
+from sptclass.study.dwell import class_numbers, measure_occupancy
 from sptclass.study.record import record_cell
 from sptclass.study.summary import Study
 from tests.benchmarks.harness import Figure
-from tests.study.simulated import MIX, SHIFTED, Arm, Design, cell_of, finding, member, tracks_of
+from tests.study.simulated import (
+    MIX,
+    SETTINGS,
+    SHIFTED,
+    Arm,
+    Design,
+    cell_of,
+    finding,
+    member,
+    switching,
+    tracks_of,
+)
 
 FAST_UM2_S, SLOW_UM2_S = 0.3, 0.04
 N_STUDIES = 500
@@ -23,6 +36,7 @@ DESIGNS = {
 def measure(scratch):
     rng = np.random.default_rng(2027)
     yield from _share_errors(rng)
+    yield from _dwell_times(rng)
     fast, slow = _arm(rng, FAST_UM2_S), _arm(rng, SLOW_UM2_S)
     shifted = Arm(SHIFTED, fast.called, fast.expected)
     for name, design in DESIGNS.items():
@@ -56,6 +70,28 @@ def _share_errors(rng):
         ):
             error = 100 * np.abs(shares - MIX[:5]).max()
             yield Figure(f"largest error of a {kind} share, D = {d_um2_s}", error, "points", goal)
+
+
+def _dwell_times(rng, length=200, n_tracks=400):
+    """Free stays of 200 frames and confined ones of 100, found by --along-track."""
+    stays = switching(rng, (200, 100), n_tracks, length)
+    confined = np.repeat(stays["class"] == "OU", stays["last_frame"] - stays["first_frame"] + 1)
+    confined = confined.to_numpy().reshape(n_tracks, length, 1)
+    for words, d_um2_s in (("ten times slower", 0.03), ("as fast", 0.3)):
+        free, held = (
+            np.diff(
+                camera_benchmark(
+                    rng, np.full(n_tracks, label), length + 1, (d, d), (0, 0)
+                ).positions_um,
+                axis=1,
+            )
+            for label, d in enumerate((0.3, d_um2_s))
+        )
+        positions = np.where(confined, held, free).cumsum(axis=1) + rng.normal(0, 0.025, free.shape)
+        table = track_table(KnownTracks(positions, *np.zeros((3, n_tracks), int)))
+        cell = cell_of(table.iloc[:, :4], SETTINGS.with_options(along_track=True))
+        dwell_frames = measure_occupancy(cell.states).dwell_frames[1]
+        yield Figure(f"mean confined stay of 100 frames, {words}", dwell_frames, "frames")
 
 
 def _arm(rng, d_um2_s):

@@ -6,6 +6,7 @@ from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 
 from sptclass import analysis
 from sptclass.data import CLASSES, Calibration, Tracks
@@ -28,6 +29,7 @@ CONFUSION = np.array(
         [0.00, 0.03, 0.00, 0.00, 0.00, 0.97],
     ]
 )
+STATE_COLUMNS = ["track_id", "first_frame", "last_frame", "class"]
 CALIBRATION = {"pixel_size": 0.1, "frame_interval": 0.0333, "exposure": 0.0333}
 SETTINGS = Settings().with_options(**CALIBRATION)
 
@@ -48,6 +50,18 @@ def write_tracks(path, seed=0, n_tracks=10, mix=MIX, d_um2_s=0.2):
     table = tracks_of(rng, rng.choice(len(CLASSES), n_tracks, p=mix), d_um2_s)
     table.to_csv(path, index=False, float_format="%.3f", lineterminator="\n")
     return path
+
+
+def switching(rng, mean_frames, n_tracks, length=150):
+    """Stretches that go back and forth between BM and OU, until their tracks end."""
+    rows = []
+    for track in range(n_tracks):
+        state, frame = int(rng.random() * sum(mean_frames) > mean_frames[0]), 0
+        while frame < length:
+            end = min(frame + rng.geometric(1 / mean_frames[state]), length)
+            rows.append((track, frame, end - 1, ("BM", "OU")[state]))
+            state, frame = 1 - state, end
+    return pd.DataFrame(rows, columns=STATE_COLUMNS)
 
 
 def cell_of(table, settings=SETTINGS):
@@ -133,8 +147,8 @@ def write_sample_study(folder):
         "control": ([0.45, 0.10, 0.08, 0.17, 0.12, 0.08], 0.2),
         "ligand": ([0.20, 0.35, 0.08, 0.17, 0.12, 0.08], 0.1),
     }
-    days = rng.normal(0, 0.12, (3, 7))
-    for (condition, (mix, d_um2_s)), day, cell in product(arms.items(), range(3), range(4)):
+    days = rng.normal(0, 0.12, (4, 7))
+    for (condition, (mix, d_um2_s)), day, cell in product(arms.items(), range(4), range(3)):
         effect = days[day] + rng.normal(0, 0.15, 7)
         path = folder / condition / f"day{day + 1}" / f"cell{cell + 1}.csv"
         seed, n_tracks = rng.integers(1 << 30), rng.integers(28, 44)

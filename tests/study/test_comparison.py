@@ -77,13 +77,17 @@ def test_a_condition_with_one_replicate_is_compared_within_it():
     assert "of one replicate" in study.verdict[0]
 
 
-def test_identical_cells_and_empty_conditions_give_no_p():
-    same, empty = record_of(100 * MIX, np.eye(6)), record_of(np.zeros(6), np.eye(6))
-    kinds = {"A": same, "B": record_of(100 * SHIFTED, np.eye(6)), "C": empty}
-    study = Study([member(f"{c}{n}", c, one) for c, one in kinds.items() for n in range(3)])
-    assert study.comparison["p"].isna().all()
-    assert study.conditions["n_cells"].tolist() == [3, 3, 0]
-    assert all("was not tested" in line for line in study.verdict)
+def test_cells_that_agree_by_chance_prove_no_more_than_their_counts():
+    """Nothing is called immobile or DIR on either side, and only the corrections differ."""
+    calls = {"A": ([9, 3, 0, 2, 1, 0], np.eye(6)), "B": ([9, 3, 0, 2, 1, 0], CONFUSION)}
+    kinds = {name: record_of(*called) for name, called in calls.items()}
+    kinds["C"] = record_of(np.zeros(6), np.eye(6))
+    study = Study([member(f"{c}{n}", c, one) for c, one in kinds.items() for n in range(4)])
+    assert study.comparison["p"].min() > 0.1
+    assert finding(study, "log10_d_um2_s").note == "every cell of a condition has the same value"
+    assert study.conditions["n_cells"].tolist() == [4, 4, 0]
+    assert study.conditions.loc[0, "share_immobile_high"] > 0.03
+    assert "C against A was not tested" in study.verdict[1]
 
 
 def test_pairs_are_adjusted_together_and_many_conditions_meet_the_first_only():
@@ -116,3 +120,10 @@ def test_unlike_recordings_are_flagged():
     assert snr.startswith("Signal to noise: the conditions differ (A 12, B 4")
     assert "frame interval is not the same" in interval
     assert "no condition" in unplaced
+
+
+def test_a_file_that_is_there_twice_is_flagged():
+    twice = cells("A", 1, checksums={"a": "1"}) + cells("B", 1, checksums={"b": "1"})
+    assert Study(twice).cautions == (
+        "Some data count twice: B/0 is a copy of A/0. Remove the copies.",
+    )

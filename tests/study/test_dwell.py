@@ -4,33 +4,27 @@ import pytest
 
 from sptclass.study.dwell import measure_occupancy
 from sptclass.study.summary import Study
-from tests.study.simulated import MIX, finding, member, plain_record, record_of
-
-COLUMNS = ["track_id", "first_frame", "last_frame", "class"]
-
-
-def switching(rng, mean_frames, n_tracks, length=150):
-    """Tracks that go back and forth between BM and OU, and end whatever they are doing."""
-    rows = []
-    for track in range(n_tracks):
-        state, frame = int(rng.random() * sum(mean_frames) > mean_frames[0]), 0
-        while frame < length:
-            end = min(frame + rng.geometric(1 / mean_frames[state]), length)
-            rows.append((track, frame, end - 1, ("BM", "OU")[state]))
-            state, frame = 1 - state, end
-    return pd.DataFrame(rows, columns=COLUMNS)
+from tests.study.simulated import (
+    MIX,
+    STATE_COLUMNS,
+    finding,
+    member,
+    plain_record,
+    record_of,
+    switching,
+)
 
 
 def test_a_change_of_speed_or_of_track_is_no_exit():
     rows = [(1, 0, 9, "BM"), (1, 10, 29, "BM"), (1, 30, 39, "OU"), (2, 5, 14, "DIR")]
-    occupancy = measure_occupancy(pd.DataFrame(rows, columns=COLUMNS))
+    occupancy = measure_occupancy(pd.DataFrame(rows, columns=STATE_COLUMNS), shortest=2)
     assert occupancy.time_shares[:3] == pytest.approx([0.6, 0.2, 0.2])
-    assert occupancy.dwell_frames[:3] == pytest.approx([30, np.nan, np.nan], nan_ok=True)
+    assert occupancy.dwell_frames[:3] == pytest.approx([28, np.nan, np.nan], nan_ok=True)
     assert np.sum(occupancy.changes) == occupancy.changes[0][1] == 1
 
 
 def test_stays_longer_than_the_tracks_are_measured_right():
-    occupancy = measure_occupancy(switching(np.random.default_rng(0), (300, 100), 4000))
+    occupancy = measure_occupancy(switching(np.random.default_rng(0), (300, 100), 4000), shortest=1)
     assert occupancy.dwell_frames[:2] == pytest.approx([300, 100], rel=0.07)
     assert occupancy.time_shares[0] == pytest.approx(0.75, abs=0.02)
 
@@ -38,7 +32,9 @@ def test_stays_longer_than_the_tracks_are_measured_right():
 def study_of(**changes):
     rng = np.random.default_rng(1)
     stays = [("A", (200, 60))] * 6 + [("B", (200, 240))] * 6
-    occupancies = [(name, measure_occupancy(switching(rng, means, 150))) for name, means in stays]
+    occupancies = [
+        (name, measure_occupancy(switching(rng, means, 150), 1)) for name, means in stays
+    ]
     return Study(
         [
             member(

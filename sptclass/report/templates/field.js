@@ -4,12 +4,12 @@ const picture = cell.picture && Object.assign(new Image(), { src: cell.picture.u
 const pictureLoaded = picture ? picture.decode().catch(() => {}) : Promise.resolve();
 
 class Field {
-  constructor(canvas) {
+  constructor(canvas, pageWidth = 760) {
     this.canvas = canvas;
     this.context = canvas.getContext("2d");
     this.pixel = 2; // canvas pixels to a pixel of the page, so that it prints sharply
     const shape = Math.min(Math.max(cell.size[1] / cell.size[0], 0.4), 1);
-    canvas.width = 760 * this.pixel;
+    canvas.width = pageWidth * this.pixel;
     canvas.height = Math.round(canvas.width * shape);
     this.showWhole();
   }

@@ -90,7 +90,7 @@ function territory(start, stop) {
 }
 
 function drawMap(states) {
-  const field = new Field(byId("map"));
+  const field = new Field(byId("map"), 530);
   const { context } = field;
   field.drawBackground();
   states.class.forEach((label, piece) => {
