@@ -50,4 +50,5 @@ class SavedResult:
     def _table(self, name: str) -> pd.DataFrame:
         import pandas as pd
 
-        return pd.read_csv(self.folder / name, converters={"why": str, "doubt": str})
+        table = pd.read_csv(self.folder / name, dtype={"why": str, "doubt": str})
+        return table.fillna({"why": "", "doubt": ""})

@@ -114,9 +114,10 @@ def _columns(header: Iterable[str]) -> dict[str, int]:
 
 
 def _one_spelling(labels: Sequence[str]) -> list[str]:
-    """Labels that differ only in letter case or spaces are one label."""
+    """Labels that differ only in letter case, spaces or a final point are one label."""
     first: dict[str, str] = {}
-    return [first.setdefault("".join(label.casefold().split()), label) for label in labels]
+    keys = (re.sub(r"\s|\.0*$", "", normalize("NFKC", label).casefold()) for label in labels)
+    return [first.setdefault(key, label) for key, label in zip(keys, labels, strict=True)]
 
 
 def _check_filled(path: Path, rows: Sequence[Row]) -> None:

@@ -27,7 +27,7 @@ def assigned(tmp_path, text):
     "text",
     [
         "file,condition,replicate\nb/one.tif,NA,01\ntwo.ome.tif,drug,2\nd/a/one.tif,NA,2\n",
-        "\ufeffPlan\n\nDay;File name;Group\n01;B\\ONE;NA\n;;\n2;two;drug\n2;./a/one.TIF;na \n",
+        "\ufeffPlan\n\nDay;File name;Group\n01;B\\ONE;NA\n;;\n2;two;drug\n2.0;./a/one.TIF;na \n",
     ],
 )
 def test_rows_name_files_as_people_type_them(tmp_path, text):
