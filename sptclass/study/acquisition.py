@@ -12,7 +12,6 @@ from sptclass.io.damage import some_of
 from sptclass.study import inference
 from sptclass.study.comparison import LEVEL
 from sptclass.study.inference import Sample
-from sptclass.study.measures import mean_confusion
 from sptclass.study.members import Group
 from sptclass.study.shares import separability_caution
 
@@ -118,13 +117,10 @@ def _mixed_calibrations(groups: Sequence[Group]) -> Iterator[str]:
                 f"{unit}). Classes depend on the scale at which motion is seen, so compare only "
                 "cells that were recorded alike."
             )
-        if 0 < len(known) < len(records):
-            n_unknown = len(records) - len(known)
-            yield f"The {label} is unknown for {n_unknown} of the {len(records)} cells."
 
 
 def _blurred_classes(groups: Sequence[Group]) -> set[str]:
-    return {separability_caution(mean_confusion(group)) for group in groups} - {""}
+    return {separability_caution(group.confusion) for group in groups} - {""}
 
 
 def _copies(groups: Sequence[Group]) -> Iterator[str]:

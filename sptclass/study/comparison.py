@@ -16,7 +16,6 @@ from sptclass.study.measures import (
     LOG_D,
     Measure,
     along_track_measures,
-    mean_confusion,
     motion_sample,
 )
 from sptclass.study.members import Group
@@ -116,7 +115,7 @@ class _Pair:
     def _doubt(self, samples: tuple[Sample, Sample]) -> Floats:
         """Errors of the confusion matrix cancel as far as both conditions have the same one."""
         shares = sum(np.nan_to_num(inference.centre(sample)) for sample in samples) / 2
-        a, b = mean_confusion(self.a), mean_confusion(self.b)
+        a, b = self.a.confusion, self.b.confusion
         return forecast_variances(np.asarray(shares), b - a, (a + b) / 2)
 
 

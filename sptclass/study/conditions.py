@@ -16,7 +16,6 @@ from sptclass.study.measures import (
     TIME_SHARES,
     TRANSITION_RATES,
     Measure,
-    mean_confusion,
     motion_sample,
 )
 from sptclass.study.members import Group
@@ -94,7 +93,7 @@ def _shares(group: Group) -> Mapping[str, Estimate]:
     if len(group.records) == 1:  # then the interval is of that cell alone
         return group.records[0].shares
     moving, stuck = map(inference.mean, (motion_sample(group), IMMOBILE_SHARE.sample(group)))
-    unbiased, confusion = np.append(moving.estimate, stuck.estimate), mean_confusion(group)
+    unbiased, confusion = np.append(moving.estimate, stuck.estimate), group.confusion
     doubt = forecast_variances(np.nan_to_num(unbiased), confusion, confusion)
     margins = np.hypot(np.append(moving.margins, stuck.margins), Z_95 * np.sqrt(doubt))
     return bounded(possible_shares(unbiased, confusion), unbiased, margins)

@@ -148,7 +148,7 @@ def obstacle(a: Sample, b: Sample) -> str:
     """Why there can be no test, if so."""
     if min(len(a), len(b)) < FEWEST_CELLS:
         return (
-            f"there are too few cells with classified segments ({len(a)} and "
+            f"there are too few cells with moving segments ({len(a)} and "
             f"{len(b)}); a test needs at least {FEWEST_CELLS} in each condition"
         )
     if min(len(sample) for sample in comparable(a, b)) < FEWEST_CELLS:

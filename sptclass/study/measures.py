@@ -30,7 +30,7 @@ class Measure:
     is_share: bool = False
 
     def sample(self, group: Group) -> Sample:
-        values, n_tracks = np.array([self.read(record) for record in group.records]).T
+        values, n_tracks = np.array([self.read(record) for record in group.pooled_records]).T
         return Sample.of(values[:, None], n_tracks, group.replicates, self.is_share)
 
     def mean(self, group: Group) -> Estimate:
@@ -41,15 +41,9 @@ class Measure:
 
 def motion_sample(group: Group) -> Sample:
     """The unbiased shares of the five motion classes in each cell."""
-    values = np.array([_unbiased(record)[MOVING] for record in group.records])
+    values = np.array([_unbiased(record)[MOVING] for record in group.pooled_records])
     n_tracks = np.array([record.independent_tracks["moving"] for record in group.records])
     return Sample.of(values, n_tracks, group.replicates, is_share=True)
-
-
-def mean_confusion(group: Group) -> Floats:
-    """What the classifier is expected to confuse in a condition."""
-    weights = [record.independent_tracks["all"] + 1e-9 for record in group.records]
-    return np.average([record.confusion for record in group.records], 0, weights)
 
 
 def _unbiased(record: CellRecord) -> Floats:

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+import numpy as np
+
+from sptclass.data import Floats
 from sptclass.study.record import CellRecord
 
 if TYPE_CHECKING:
     import pandas as pd
+
+HALF_TRUSTED_TRACKS = 5
 
 
 class CellResult(Protocol):
@@ -52,6 +58,23 @@ class Group:
     @classmethod
     def of_one(cls, record: CellRecord) -> Group:
         return cls("", [""], [""], [record])
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """What the classifier is expected to confuse in this condition."""
+        weights = [record.independent_tracks["all"] + 1e-9 for record in self.records]
+        return np.average([record.confusion for record in self.records], 0, weights)
+
+    @cached_property
+    def pooled_records(self) -> list[CellRecord]:
+        """The records to average. A cell of few tracks says little about its own speed and noise,
+        so its confusion matrix is drawn towards the condition's."""
+        return [replace(cell, confusion=self._pooled(cell).tolist()) for cell in self.records]
+
+    def _pooled(self, record: CellRecord) -> Floats:
+        n_tracks = record.independent_tracks["moving"]
+        own = n_tracks / (n_tracks + HALF_TRUSTED_TRACKS)
+        return own * np.array(record.confusion) + (1 - own) * self.confusion
 
 
 def by_condition(members: Iterable[Member]) -> list[Group]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -119,9 +119,19 @@ def record_cell(cell: Cell) -> CellRecord:
         medians=_known({name: _median(moving[name]) for name in MEDIAN_COLUMNS}),
         quality=_quality(cell, counts),
         occupancy=None if cell.states is None else measure_occupancy(cell.states),
-        warnings=list(cell.warnings),
+        warnings=[*cell.warnings, *_missing_scales(cell)],
         quality_flags=list(cell.quality.flags),
     )
+
+
+def _missing_scales(cell: Cell) -> Iterator[str]:
+    if cell.tracks.unit == "px" and cell.calibration.pixel_size_um is None:
+        yield "The pixel size is unknown, so figures in µm are empty. Give --pixel-size."
+    if cell.calibration.frame_interval_s is None:
+        yield (
+            "The frame interval is unknown, so D and the other figures in seconds are empty. Give "
+            "--frame-interval."
+        )
 
 
 def _counts(cell: Cell) -> dict[str, int]:

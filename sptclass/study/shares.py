@@ -47,12 +47,12 @@ def unbiased_shares(counts: Floats, confusion: Floats) -> Floats:
 
 
 def possible_shares(unbiased: Floats, confusion: Floats) -> Floats:
-    """The likeliest shares from 0 to 1, which are the unbiased ones whenever those are in range."""
+    """The likeliest shares from 0 to 1, for a mean of unbiased ones."""
     immobile = np.clip(unbiased[-1], 0, 1)
     if np.isnan(unbiased).any() or immobile == 1 or (unbiased[MOVING] >= 0).all():
         return np.append(_summing_to_one(np.clip(unbiased[MOVING], 0, None)), immobile)
     called = np.clip(np.append(unbiased[MOVING] * (1 - immobile), immobile) @ confusion, 0, None)
-    return np.append(_summing_to_one(_likeliest_mix(called, confusion)[MOVING]), immobile)
+    return np.append(_likeliest_shares(called, confusion)[MOVING], immobile)
 
 
 def cell_shares(
@@ -60,13 +60,21 @@ def cell_shares(
 ) -> dict[str, Estimate]:
     """One cell's shares with intervals, from so many independent moving tracks, and in all."""
     unbiased = unbiased_shares(counts, confusion)
-    doubt = forecast_variances(np.nan_to_num(unbiased), confusion, confusion)
-    errors = np.hypot(_standard_errors(counts, confusion, n_moving, n_all), np.sqrt(doubt))
-    return bounded(possible_shares(unbiased, confusion), unbiased, Z_95 * errors)
+    variances = _sampling_variances(counts, confusion, n_moving, n_all)
+    variances += forecast_variances(np.nan_to_num(unbiased), confusion, confusion)
+    if np.isnan(unbiased).any() or ((unbiased >= 0) & (unbiased <= 1)).all():
+        shares = np.clip(unbiased, 0, 1)
+    else:
+        shares = _likeliest_shares(counts, confusion)
+    # A count that is low by chance also understates its own error, so lean away from 0 and 1.
+    lean = (0.5 - np.clip(unbiased, 0, 1)) / (
+        np.append([n_moving] * len(MOTION_CLASSES), n_all) + 2
+    )
+    return bounded(shares, shares + lean, Z_95 * np.sqrt(variances) + np.abs(lean))
 
 
 def bounded(shares: Floats, centres: Floats, margins: Floats) -> dict[str, Estimate]:
-    """Each share with the interval around its unbiased estimate, kept from 0 to 1."""
+    """Each share with the interval around its centre, kept from 0 to 1."""
     centres = np.clip(centres, 0, 1)
     lows = np.minimum(np.clip(centres - margins, 0, 1), shares)
     highs = np.maximum(np.clip(centres + margins, 0, 1), shares)
@@ -91,43 +99,56 @@ def separability_caution(confusion: Floats) -> str:
         return ""
     return (
         "The classifier can hardly tell some classes apart at this speed, noise and length, so "
-        "their shares are uncertain. Use the default model, and longer segments if tracks allow."
+        "their shares are uncertain. Longer segments help, and so does the default model."
     )
 
 
 def _counted_apart(mix: Floats, called: Floats) -> Floats:
     if not called[MOVING].any():
         return np.append(np.full(len(MOTION_CLASSES), np.nan), mix[-1])
-    # Where nearly all is stuck, the estimate of what moves may come close to 0 by chance.
-    moving = mix[MOVING] / max(mix[MOVING].sum(), called[MOVING].sum() / 2)
+    moving = mix[MOVING] / _moving_part(mix, called)
     return np.append(moving + (1 - moving.sum()) / len(moving), mix[-1])
+
+
+def _moving_part(mix: Floats, called: Floats) -> float:
+    """Where nearly all is stuck, the estimate of what moves may come close to 0 by chance."""
+    return max(mix[MOVING].sum(), called[MOVING].sum() / 4)
 
 
 def _summing_to_one(parts: Floats) -> Floats:
     return parts / parts.sum()
 
 
-def _likeliest_mix(called: Floats, confusion: Floats) -> Floats:
+def _likeliest_shares(called: Floats, confusion: Floats) -> Floats:
     """Expectation-maximisation: hand each call back to the classes that could have caused it."""
     mix = np.full(len(called), 1 / len(called))
     for _ in range(LIKELIHOOD_STEPS):
-        mix = mix * (confusion @ (called / np.maximum(mix @ confusion, 1e-12)))
-    return np.where(mix > 1e-6 * mix[MOVING].sum(), mix, 0)
+        mix = mix * (confusion @ (called / np.maximum(mix @ confusion, 1e-12))) + 1e-200
+    shares = np.append(_summing_to_one(mix[MOVING]), mix[-1] / mix.sum())
+    return shares.round(12)
 
 
-def _standard_errors(counts: Floats, confusion: Floats, n_moving: float, n_all: float) -> Floats:
-    errors = np.full(len(CLASSES), np.nan)
-    inverse = unmixing(confusion)
-    if n_moving:
-        errors[MOVING] = _sampling_errors(counts[MOVING], inverse[MOVING], n_moving)[MOVING]
+def _sampling_variances(counts: Floats, confusion: Floats, n_moving: float, n_all: float) -> Floats:
+    """By the delta method. Stuck spots that are called moving blur the five shares too."""
+    variances, inverse = np.full(len(CLASSES), np.nan), unmixing(confusion)
     if n_all:
-        errors[-1] = _sampling_errors(counts, inverse, n_all)[-1]
-    return errors
+        called = _padded(counts, n_all)
+        variances[-1] = (
+            called @ (inverse[:, -1] - called @ inverse[:, -1]) ** 2 / max(n_all - 1, 0.5)
+        )
+    if n_moving:
+        n_tracks = n_moving * counts.sum() / counts[MOVING].sum()
+        called = _padded(counts, n_tracks)
+        mix = called @ inverse
+        pulls = inverse[:, MOVING] - np.outer(
+            1 - inverse[:, -1], _counted_apart(mix, called)[MOVING]
+        )
+        variances[MOVING] = (
+            called @ (pulls / _moving_part(mix, called)) ** 2 / max(n_tracks - 1, 0.5)
+        )
+    return variances
 
 
-def _sampling_errors(counts: Floats, inverse: Floats, n_tracks: float) -> Floats:
-    # One more of each class, as Agresti and Coull add, so that a count of 0 is not a certainty.
-    padded = counts / counts.sum() * n_tracks + 1
-    called = _summing_to_one(padded)
-    variances = called @ inverse**2 - (called @ inverse) ** 2
-    return np.sqrt(np.clip(variances, 0, None) / max(n_tracks - 1, 0.5))
+def _padded(counts: Floats, n_tracks: float) -> Floats:
+    """Called shares with one of each class added, so that a count of 0 is not a certainty."""
+    return _summing_to_one(_summing_to_one(counts) * n_tracks + 1)

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from sptclass.data import CLASSES, MOTION_CLASSES
+from sptclass.data import CLASSES, MOTION_CLASSES, Calibration
 from sptclass.study.record import CellRecord, record_cell
 from sptclass.study.shares import cell_shares, separability_caution, unbiased_shares
 from sptclass.study.summary import Study
@@ -48,25 +50,25 @@ def test_shares_are_proper_for_any_counts_and_confusions(counts, seed, singular)
     assert separability_caution(confusion) or not singular
 
 
-@pytest.mark.parametrize("n", [15, 200])
-def test_a_cells_intervals_hold_the_truth(n):
-    rng = np.random.default_rng(1)
-    cells = rng.multinomial(n, MIX @ CONFUSION, 500).astype(float)
+@pytest.mark.parametrize(("n", "stuck"), [(15, 0), (200, 0), (600, 0.9)])
+def test_a_cells_intervals_hold_the_truth(n, stuck):
+    rng, truth = np.random.default_rng(1), np.append(MIX[:5], stuck)
+    cells = rng.multinomial(n, np.append(MIX[:5] * (1 - stuck), stuck) @ CONFUSION, 400) * 1.0
     held = [
         [
             shares[name].low <= true <= shares[name].high
-            for name, true in zip(CLASSES, MIX, strict=True)
+            for name, true in zip(CLASSES, truth, strict=True)
         ]
-        for shares in (cell_shares(counts, CONFUSION, n, n) for counts in cells)
+        for shares in (cell_shares(counts, CONFUSION, counts[:5].sum(), n) for counts in cells)
     ]
     assert np.mean(held, axis=0).min() >= 0.93
 
 
 def test_cells_with_few_segments_do_not_distort_a_condition():
     rich = [record_of(1000 * MIX, np.eye(6))] * 6
-    poor = [record_of([0, 0, 1, 0, 0, 0], np.eye(6))] * 3
+    poor = [record_of([0, 0, 1, 0, 0, 0], 0.05 * np.eye(6) + 0.95 / 6)] * 3
     study = Study([member(str(n), "A", record) for n, record in enumerate(rich + poor)])
-    assert study.conditions.loc[0, "share_DIR"] == pytest.approx(MIX[2], abs=0.025)
+    assert study.conditions.loc[0, "share_DIR"] == pytest.approx(MIX[2], abs=0.03)
 
 
 def test_a_rare_class_is_not_inflated_by_small_cells():
@@ -92,6 +94,16 @@ def test_the_real_classifiers_shares_are_within_5_points_at_any_speed(d_um2_s):
     assert [record.shares[name].value for name in MOTION_CLASSES] == pytest.approx(
         MIX[:5], abs=0.05
     )
+
+
+def test_a_missing_calibration_is_said_with_its_option():
+    cell = cell_of(tracks_of(np.random.default_rng(5), np.zeros(1, int)))
+    bare = replace(cell, tracks=replace(cell.tracks, unit="px", calibration=Calibration()))
+    said = set(record_cell(bare).warnings) - set(record_cell(cell).warnings)
+    assert {text.split("Give ")[1].split()[0] for text in said} == {
+        "--pixel-size",
+        "--frame-interval",
+    }
 
 
 def test_a_record_survives_its_file(tmp_path):

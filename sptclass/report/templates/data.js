@@ -58,7 +58,7 @@ function piecesByTrack(pieces) {
 
 // Lags come from frame numbers, so a gap is no one-frame step and a lag with no pair is left out.
 function meanSquaredDisplacement(start, stop) {
-  const longest = Math.min(Math.max((frames[stop - 1] - frames[start]) >> 2, 1), 100);
+  const longest = Math.min(Math.max((frames[stop - 1] - frames[start]) >> 2, 4), 100);
   const sums = new Float64Array(longest + 1);
   const counts = new Int32Array(longest + 1);
   for (let i = start; i < stop; i++) {

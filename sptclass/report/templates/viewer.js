@@ -44,7 +44,7 @@ const viewer = {
     for (const [label, [start, stop]] of this.strokes()) {
       field.context.beginPath();
       field.trace(start, stop, field.context, xs.length > 2e5 ? 4 : 1);
-      field.stroke(colourOf(label) + (label === UNCLASSIFIED ? "48" : ""), width);
+      field.stroke(colourOf(label) + (label === UNCLASSIFIED && this.pieces.track.length ? "48" : ""), width);
       if ((budget -= stop - start) > 0) continue;
       await new Promise((resume) => setTimeout(resume));
       if (drawing !== this.drawing) return;
