@@ -3,6 +3,7 @@
 A command imports the library when it runs, so that `--help` is instant.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -54,5 +55,11 @@ def execute(arguments: Sequence[str]) -> int:
 def main() -> None:
     # We share out the cores ourselves, and BLAS threads would only spin beside ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run makes few reference cycles, and looking for them while libraries load is slow.
+    gc.set_threshold(200_000)
+    # Threads that filter frames need the interpreter only briefly, and should not wait for it.
+    sys.setswitchinterval(0.0002)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(execute(sys.argv[1:]))
+    status = execute(sys.argv[1:])
+    gc.freeze()  # spares the collector a last pass over every loaded library
+    sys.exit(status)

@@ -1,6 +1,8 @@
 """`sptclass run` and `sptclass compare`. Each gives False if an input failed."""
 
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -49,6 +51,7 @@ def run(
     from sptclass.batch import run_batch
     from sptclass.cli.batch_display import listening, show_study
 
+    Thread(target=_load_what_comes_after_tracking).start()
     with listening(progress_lines) as listener:
         study = run_batch(inputs, output, Settings(reading, tracking, motion), batch, listener)
     show_study(study)
@@ -58,6 +61,12 @@ def run(
     elif finished and finished[0]:
         display.say(f"Report: {finished[0] / 'report.html'}")
     return not study.failures
+
+
+def _load_what_comes_after_tracking() -> None:
+    """These take a fifth of a run to load, which can be done while the frames are filtered."""
+    for library in ("pandas", "jinja2"):
+        import_module(library)
 
 
 def compare(

@@ -1,7 +1,10 @@
 """Finding the pairs of points that are near each other, and the best one-to-one choice of them."""
 
+import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
 import lap  # SciPy has a sparse solver too, but takes a quarter of a whole run to import
 import numpy as np
@@ -12,6 +15,7 @@ from sptclass.tracking.spots import Places
 
 MOST_PAIRS_A_SPOT = 100
 _PAIRS_ALWAYS_ALLOWED = 5_000_000
+_FEW_IN_A_COLUMN = 3  # then strips would save less than they cost
 _PAIRS_A_SOLVE = 1000  # the solver's time grows faster than its input
 
 
@@ -21,11 +25,13 @@ def near_pairs(
     """Sources, targets and squared distances of all pairs within reach and `lags` frames apart."""
     if not len(sources) or not len(targets):
         return np.empty(0, int), np.empty(0, int), np.empty(0)
-    source_keys, target_keys, strip, frame = _sort_keys(sources, targets, reach_px)
-    source_order, target_order = np.argsort(source_keys), np.argsort(target_keys)
-    source_keys, target_keys = source_keys[source_order], target_keys[target_order]
+    line = _Line.through(sources, targets, reach_px)
+    source_keys, source_order = line.sorted_places(sources)
+    target_keys, target_order = (
+        (source_keys, source_order) if targets is sources else line.sorted_places(targets)
+    )
     found = []
-    for shift in [lag * frame + side * strip for lag in lags for side in (-1, 0, 1)]:
+    for shift in line.shifts(lags):
         i, j = _within(source_keys + shift, target_keys, reach_px + 0.01)
         i, j = source_order[i], target_order[j]
         squared = (sources.x[i] - targets.x[j]) ** 2 + (sources.y[i] - targets.y[j]) ** 2
@@ -44,17 +50,35 @@ def nearest(sources: Places, targets: Places, reach_px: float, lag: int = 0) -> 
     return i[first], j[first]
 
 
-def _sort_keys(a: Places, b: Places, reach_px: float) -> tuple[Floats, Floats, float, float]:
-    """Lay every frame's horizontal strips end to end on one line, where neighbours are adjacent.
+@dataclass(frozen=True)
+class _Line:
+    """Every frame's horizontal strips, laid end to end, so that neighbours lie close on it."""
 
-    Gives the places of `a` and `b` on that line, and the lengths of a strip and of a frame.
-    """
-    height_px = max(reach_px, 1.0)
-    left, top = min(a.x.min(), b.x.min()), min(a.y.min(), b.y.min())
-    strip = float(max(a.x.max(), b.x.max()) - left + 2 * height_px + 1)
-    frame = strip * float((max(a.y.max(), b.y.max()) - top) // height_px + 3)
-    keys = [p.frame * frame + np.floor((p.y - top) / height_px) * strip + p.x for p in (a, b)]
-    return keys[0], keys[1], strip, frame
+    top: float
+    strip_height: float
+    strip_length: float
+    n_strips: int  # with an empty one on either side, unless one strip is the whole frame
+
+    @classmethod
+    def through(cls, a: Places, b: Places, reach_px: float) -> Self:
+        height = max(reach_px, 1.0)
+        length = float(max(a.x.max(), b.x.max()) - min(a.x.min(), b.x.min()) + 2 * height + 1)
+        top, bottom = min(a.y.min(), b.y.min()), max(a.y.max(), b.y.max())
+        spots_a_frame = len(b) / (np.ptp(b.frame) + 1)
+        if spots_a_frame * 2 * height / length < _FEW_IN_A_COLUMN:
+            return cls(top, math.inf, length, 1)
+        return cls(top, height, length, int((bottom - top) // height) + 3)
+
+    def sorted_places(self, points: Places) -> tuple[Floats, Ints]:
+        strips = points.frame * self.n_strips + np.floor((points.y - self.top) / self.strip_height)
+        places = strips * self.strip_length + points.x
+        order = np.argsort(places)
+        return places[order], order
+
+    def shifts(self, lags: Iterable[int]) -> list[float]:
+        """From a place to the same one in each strip that it touches, so many frames on."""
+        sides = (0,) if self.n_strips == 1 else (-1, 0, 1)
+        return [(lag * self.n_strips + side) * self.strip_length for lag in lags for side in sides]
 
 
 def _within(queries: Floats, keys: Floats, reach: float) -> tuple[Ints, Ints]:

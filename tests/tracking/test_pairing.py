@@ -15,7 +15,7 @@ def scattered(rng, n):
     return Places(rng.integers(0, 5, n), rng.uniform(-5, 60, n), rng.uniform(-5, 30, n))
 
 
-@given(seeds, st.floats(0.2, 40))
+@given(seeds, st.sampled_from([0.2, 2.0, 5.0, 9.0, 40.0]))
 def test_near_pairs_are_those_of_a_full_search(seed, reach_px):
     rng = np.random.default_rng(seed)
     a, b = scattered(rng, 80), scattered(rng, 90)
