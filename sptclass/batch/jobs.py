@@ -9,7 +9,7 @@ from pathlib import Path
 from sptclass.batch.folder import DiskFullError, publish
 from sptclass.batch.listener import Listener
 from sptclass.batch.manifest import Manifest
-from sptclass.batch.plan import Job
+from sptclass.batch.plan import Job, legible
 from sptclass.batch.pool import available_cores, run_in_workers
 from sptclass.batch.results import SavedResult
 from sptclass.batch.stamps import Stamps
@@ -121,7 +121,7 @@ class Runner:
 
     def _members(self, job: Job) -> Iterator[Member]:
         if job.name in self._errors:
-            yield replace(job.member, error=self._errors[job.name])
+            yield replace(job.member, error=legible(self._errors[job.name]))
         for roi, result in self._cells.get(job.name, {}).items():
             yield replace(job.member, name=cell_name(job.name, roi), result=result)
 

@@ -31,7 +31,8 @@ class Job:
     def member(self) -> Member:
         """Its place in the study, with no result yet."""
         found = self.input
-        return Member(self.name, str(found.path), found.condition, found.replicate, None)
+        source, condition, replicate = map(legible, (found.path, found.condition, found.replicate))
+        return Member(self.name, source, condition, replicate, None)
 
 
 def plan_jobs(inputs: Sequence[Input], settings: InputSettings, output: Path | None) -> list[Job]:
@@ -42,6 +43,11 @@ def plan_jobs(inputs: Sequence[Input], settings: InputSettings, output: Path | N
             content = job.field and (frozenset(job.field.files), job.field.name)
             jobs.setdefault(content or job.name, job)
     return list(_beside_others([*jobs.values()], output) if output else jobs.values())
+
+
+def legible(text: object) -> str:
+    """A path on Linux may hold bytes that are no text, which figures and workbooks refuse."""
+    return str(text).encode(errors="replace").decode()
 
 
 def _jobs_of(whole: Job, settings: InputSettings) -> Iterator[Job]:
@@ -60,7 +66,7 @@ def _jobs_of(whole: Job, settings: InputSettings) -> Iterator[Job]:
 
 def _names(inputs: Sequence[Input], output: Path | None) -> list[str]:
     """Each path less its extension; with it, or a number, where that would collide."""
-    plain = [PurePosixPath(*found.folders, _stem(found.path)) for found in inputs]
+    plain = [PurePosixPath(*map(legible, (*found.folders, _stem(found.path)))) for found in inputs]
     uses = Counter(str(name).casefold() for name in plain)
     taken = {str(parent).casefold() for name in plain for parent in name.parents}
     taken |= {MANIFEST, *STUDY_FILES}

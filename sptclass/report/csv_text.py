@@ -23,7 +23,7 @@ Characters = NDArray[np.uint8]
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
-    table.to_csv(path, index=False, encoding="utf-8", errors="replace", lineterminator="\n")
+    table.to_csv(path, index=False, encoding="utf-8", lineterminator="\n")
 
 
 def without_formulas(table: pd.DataFrame) -> pd.DataFrame:

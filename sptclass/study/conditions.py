@@ -56,8 +56,8 @@ class Condition:
         return sum(self.class_counts.values())
 
 
-def summarise(group: Group) -> Condition:
-    """The means of one condition."""
+def summarise(group: Group, is_only_cell: bool) -> Condition:
+    """The means of one condition. Only a study of one cell shows that cell's own intervals."""
     counted = IMMOBILE_SHARE.sample(group)
     log_d = LOG_D.mean(group)
     return Condition(
@@ -67,7 +67,7 @@ def summarise(group: Group) -> Condition:
         class_counts={
             name: sum(record.class_counts[name] for record in group.records) for name in CLASSES
         },
-        shares=_shares(group),
+        shares=group.records[0].shares if is_only_cell else _shares(group),
         d_um2_s=Estimate(10**log_d.value, 10**log_d.low, 10**log_d.high),
         alpha=ALPHA.mean(group),
         kinetics=measure_kinetics(group),
@@ -90,8 +90,6 @@ def measure_kinetics(group: Group) -> Kinetics | None:
 
 
 def _shares(group: Group) -> Mapping[str, Estimate]:
-    if len(group.records) == 1:  # then the interval is of that cell alone
-        return group.records[0].shares
     moving, stuck = map(inference.mean, (motion_sample(group), IMMOBILE_SHARE.sample(group)))
     unbiased, confusion = np.append(moving.estimate, stuck.estimate), group.confusion
     doubt = forecast_variances(np.nan_to_num(unbiased), confusion, confusion)

@@ -93,7 +93,7 @@ class Study:
 
     @cached_property
     def summaries(self) -> list[Condition]:
-        return [summarise(group) for group in self.groups]
+        return [summarise(group, len(self.results) == 1) for group in self.groups]
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -33,7 +33,7 @@ function rangeOf(values) {
 
 // Axes with their ticks and names, and the functions that place values on them.
 function axes({ xRange, yRange, xLabel, yLabel, xTicks, yTicks, width = 260, height = 165 }) {
-  const [left, right, top, bottom] = [yLabel ? 50 : 12, width - 14, 8, height - 34];
+  const [left, right, top, bottom] = [yLabel ? 58 : 12, width - 14, 8, height - 34];
   const toX = (x) => left + ((x - xRange[0]) / (xRange[1] - xRange[0])) * (right - left);
   const toY = (y) => bottom - ((y - yRange[0]) / (yRange[1] - yRange[0])) * (bottom - top);
   const text = (x, y, words, anchor = "middle", more = {}) =>
