@@ -80,6 +80,8 @@ def _draw_cloud(axes: Any, cloud: Cloud) -> None:
     size = 200 / np.sqrt(len(cloud.points))
     axes.scatter(*cloud.points.T, s=size, c=_colours(cloud.labels), depthshade=False, **_DOTS)
     axes.set(xticks=[], yticks=[], zticks=[])
+    axes.margins(0)
+    axes.view_init(elev=50, azim=-70)  # from above: t-SNE starts with its widest spread along x, y
 
 
 def draw_spreading(figure: Figure, validation: Validation) -> None:
