@@ -14,12 +14,17 @@ from sptclass.io.damage import reading
 from sptclass.io.fields import stored_pixel_size_um
 from sptclass.io.formats import TIFF, detect_format
 
-CLASS_FEATURE = "SPTCLASS_CLASS"
+# With one key for all three, TrackMate's window would colour everything by the track's class.
+CLASS_FEATURES = {
+    "Spot": "SPTCLASS_CLASS",
+    "Edge": "SPTCLASS_EDGE_CLASS",
+    "Track": "SPTCLASS_TRACK_CLASS",
+}
 OWN_ELEMENT = "sptclass"  # TrackMate skips it; it lets us read our own calibration back
 FORMAT_VERSION = 1
 
 _LEGEND = ", ".join(f"{index} {name}" for index, name in enumerate(CLASSES))
-_CLASS = (CLASS_FEATURE, f"Motion class ({_LEGEND})", "Class", "NONE", True)
+_CLASS = (f"Motion class ({_LEGEND})", "Class", "NONE", True)
 # Key, name, short name, dimension, and whether it is a whole number.
 _FEATURES = {
     "Spot": (
@@ -54,11 +59,11 @@ _FEATURES = {
 _DISPLAY = {
     "name": "sptclass",
     "spotColorByType": "SPOTS",
-    "spotColorByFeature": CLASS_FEATURE,
+    "spotColorByFeature": CLASS_FEATURES["Spot"],
     "spotMin": 0,
     "spotMax": len(CLASSES) - 1,
     "trackColorByType": "EDGES",
-    "trackColorByFeature": CLASS_FEATURE,
+    "trackColorByFeature": CLASS_FEATURES["Edge"],
     "trackMin": 0,
     "trackMax": len(CLASSES) - 1,
     "colormap": "Jet",
@@ -137,7 +142,7 @@ def _declarations(kind: str) -> str:
     keys = ("feature", "name", "shortname", "dimension", "isint")
     features = (
         _element("Feature", dict(zip(keys, (*words, str(is_whole).lower()), strict=True)))
-        for *words, is_whole in (*_FEATURES[kind], _CLASS)
+        for *words, is_whole in (*_FEATURES[kind], (CLASS_FEATURES[kind], *_CLASS))
     )
     return f"<{kind}Features>\n{''.join(features)}</{kind}Features>\n"
 

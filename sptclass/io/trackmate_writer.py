@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sptclass.data import CLASSES, UNLINKED, Floats, Ints, Tracks
-from sptclass.io.trackmate_layout import CLASS_FEATURE, Scale, closing, fiji_scale, opening
+from sptclass.io.trackmate_layout import CLASS_FEATURES, Scale, closing, fiji_scale, opening
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,9 +22,10 @@ NO_CLASS = -1
 ROWS_AT_ONCE = 50_000
 LARGEST_JAVA_INT = 2**31 - 1
 # By class, with nothing at NO_CLASS: TrackMate shows a missing value in a colour of its own.
-_CLASS_ATTRIBUTES = np.array(
-    [*(f' {CLASS_FEATURE}="{n}"' for n in range(len(CLASSES))), ""], object
-)
+_CLASS_ATTRIBUTES = {
+    kind: np.array([*(f' {key}="{n}"' for n in range(len(CLASSES))), ""], object)
+    for kind, key in CLASS_FEATURES.items()
+}
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def _scaled(values: Floats, digits: int) -> tuple[Ints, str]:
 
 def _spot_elements(spots: _Spots, scale: Scale, radius: float) -> Iterator[str]:
     ids = np.argsort(spots.frame, kind="stable")
-    classes = _CLASS_ATTRIBUTES[spots.label[ids]]
+    classes = _CLASS_ATTRIBUTES["Spot"][spots.label[ids]]
     (x, x_form), (y, y_form) = _scaled(spots.x[ids], 9), _scaled(spots.y[ids], 9)
     quality, quality_form = _scaled(spots.quality[ids], 9)
     rows = _rows(ids, x, y, quality, classes)
@@ -144,7 +145,7 @@ def _edge_elements(spots: _Spots, source: Ints, scale: Scale) -> Iterator[str]:
     label = np.where(spots.label[source] == NO_CLASS, NO_CLASS, spots.label[target])
     speed, speed_form = _scaled(_speeds(spots, source, scale), 7)
     edge = f'<Edge SPOT_SOURCE_ID="%d" SPOT_TARGET_ID="%d" SPEED="{speed_form}"%s/>\n'
-    return map(edge.__mod__, _rows(source, target, speed, _CLASS_ATTRIBUTES[label]))
+    return map(edge.__mod__, _rows(source, target, speed, _CLASS_ATTRIBUTES["Edge"][label]))
 
 
 def _track_features(
@@ -168,4 +169,4 @@ def _track_features(
     commonest = np.where(votes.any(axis=1), votes.argmax(axis=1), NO_CLASS)
     template = " ".join(f'{name}="%.9g"' for name in features)
     template += ' NUMBER_SPLITS="0" NUMBER_MERGES="0" NUMBER_COMPLEX="0"%s'
-    return map(template.__mod__, _rows(*features.values(), _CLASS_ATTRIBUTES[commonest]))
+    return map(template.__mod__, _rows(*features.values(), _CLASS_ATTRIBUTES["Track"][commonest]))

@@ -8,6 +8,7 @@ from tifffile import imwrite
 
 from sptclass.data import CLASSES, UNLINKED, Calibration, Tracks
 from sptclass.io import write_trackmate_xml
+from sptclass.io.trackmate_layout import CLASS_FEATURES
 from tests.io.files import noise, read_tracks, write_lif
 
 SPOTS = pd.DataFrame(
@@ -36,7 +37,7 @@ def write(tmp_path):
 
 
 def classes(elements):
-    return [CLASSES[int(n)] if (n := e.get("SPTCLASS_CLASS")) else None for e in elements]
+    return [CLASSES[int(n)] if (n := e.get(CLASS_FEATURES[e.tag])) else None for e in elements]
 
 
 @pytest.mark.parametrize("unit", ["px", "um", "unknown"])
