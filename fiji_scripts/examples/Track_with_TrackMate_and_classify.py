@@ -27,7 +27,7 @@ model.setLogger(Logger.VOID_LOGGER)
 if not (trackmate.checkInput() and trackmate.process()):
     raise RuntimeError(trackmate.getErrorMessage())
 
-# The model's spots, links and tracks now also have the feature SPTCLASS_CLASS.
+# This also gives the model's spots, links and tracks the feature "Motion class".
 result = classify(model, image=imp)
 draw_tracks(result, imp)
 

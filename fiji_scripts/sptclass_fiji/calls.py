@@ -2,6 +2,7 @@
 
 from ij import ImagePlus
 from java.io import File, IOException
+from java.nio.file import InvalidPathException
 
 from sptclass_fiji import command, movies, outlines, progress
 from sptclass_fiji.errors import SptclassError
@@ -13,16 +14,16 @@ def classify(source, output=None, cells=None, image=None, **options):
     """Track and classify, and give a `Result`. Raises `SptclassError`, also for Esc.
 
     source   The path of a movie, a track file or a folder; an ImagePlus; or a TrackMate Model,
-             which also gets the classes as the feature SPTCLASS_CLASS.
+             whose spots, links and tracks also get the class as a feature.
     output   The folder for the results. By default a new one beside the source.
     cells    A list of ROIs, one a cell; [] for the whole field. For an ImagePlus, by default its
              selection or the entries of the ROI Manager.
     image    For a Model, the ImagePlus that it was tracked on.
     options  Any options of `sptclass run`, such as pixel_size=0.1 or along_track=True.
     """
-    output = None if output is None else _as_file(output)
     progress.begin()
     try:
+        output = None if output is None else _as_file(output)
         if isinstance(source, ImagePlus):
             return _classify_image(source, output, cells, options)
         if hasattr(source, "getTrackModel"):  # so that TrackMate is not needed for the others
@@ -33,6 +34,9 @@ def classify(source, output=None, cells=None, image=None, **options):
         raise SptclassError(
             "A file cannot be saved or read (%s). %s" % (error.getMessage(), remedy)
         )
+    except InvalidPathException as error:
+        remedy = "Rename it or, on Linux, start Fiji with LC_ALL=C.UTF-8."
+        raise SptclassError("Java cannot use the path %s. %s" % (error.getInput(), remedy))
     finally:
         progress.end()
 

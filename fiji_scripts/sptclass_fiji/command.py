@@ -10,6 +10,7 @@ from sptclass_fiji.location import COMMAND
 
 POLL_MS = 20
 STOP_LIMIT_S = 5
+_CHECK = "If this happens again, run 'sptclass fiji check' in a terminal."
 _REINSTALL = "Run 'sptclass fiji install' again in a terminal, and restart Fiji."
 
 
@@ -46,7 +47,7 @@ def run(source, output, options):
         _stop(process)
     if messages.report is None:
         crash = "sptclass stopped with status %d (%s). " % (process.exitValue(), messages.last_line)
-        raise SptclassError("\n".join(messages.errors) or crash + _REINSTALL)
+        raise SptclassError("\n".join(messages.errors) or crash + _CHECK)
     return messages
 
 

@@ -7,13 +7,15 @@ from java.awt.geom import GeneralPath
 from java.io import File, IOException
 from java.lang import ProcessBuilder
 
+from sptclass_fiji.errors import SptclassError
+
 PREFIX = "sptclass "
 PIXEL_CENTRE = 0.5  # ImageJ's whole numbers are the corners of pixels
 
 
 def draw_tracks(result, imp, legend=False):
     """Put a line for each classified stretch into the image's overlay, in place of earlier ones."""
-    colours = {name: Color.decode(code) for name, code in result.record()["colours"].items()}
+    colours = {name: Color.decode(code) for name, code in result.colours.items()}
     overlay = imp.getOverlay() or Overlay()
     for index in reversed(range(overlay.size())):
         if (overlay.get(index).getName() or "").startswith(PREFIX):
@@ -36,6 +38,10 @@ def _add(overlay, roi, name, colour):
 
 def _line(points):
     """A shape, since versions of ImageJ differ by half a pixel in where they draw a polyline."""
+    if not points[0][0]:
+        raise SptclassError(
+            "Tracks can be drawn only if their pixel size is known. Give pixel_size."
+        )
     path = GeneralPath()
     extend = path.moveTo
     for x, y in points:
@@ -45,11 +51,11 @@ def _line(points):
 
 
 def _labels(result, imp):
-    size_px = max(4, min(imp.getWidth(), imp.getHeight()) // 32)
+    size_px = max(4, min(imp.getWidth(), imp.getHeight()) // 40)
     font = Font("SansSerif", Font.BOLD, size_px)
     for row, name in enumerate(result.classes):
         label = TextRoi(0, row * (size_px + size_px // 3), name, font)
-        label.setFillColor(Color(0, 0, 0, 200))
+        label.setFillColor(Color(0, 0, 0, 110))
         yield name, label
 
 

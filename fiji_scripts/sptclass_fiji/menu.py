@@ -1,8 +1,8 @@
 """What the entries under Plugins > sptclass do, once their dialogs are filled in."""
 
 from ij import IJ
+from ij.macro import Interpreter
 from java.awt import GraphicsEnvironment
-from java.io import File
 from java.lang import OutOfMemoryError
 
 from sptclass_fiji import outlines
@@ -42,9 +42,9 @@ def perform(entry, fields):
 def classify_movie(fields):
     imp = fields["imp"]
     cells = _chosen_cells(imp, fields["cells"])
-    result = classify(imp, cells=cells, **_options(fields))
     outlined = "%d outlined cell(s)" % len(cells) if cells else "the whole field as one cell"
     IJ.log("sptclass: %s, channel %d, %s" % (imp.getTitle(), imp.getC(), outlined))
+    result = classify(imp, cells=cells, **_options(fields))
     draw_tracks(result, imp, legend=imp.getWindow() is not None)
     _present(result, fields, {"segments": result.segments, "states": result.states})
 
@@ -83,9 +83,7 @@ def _chosen_cells(imp, choice):
 def _tracked_movie(result):
     """The movie that a TrackMate file names, if it is there and the tracks fit its pixels."""
     movie = result.record()["chosen"].get("movie")
-    if movie is None or not File(movie["value"]).isFile():
-        return None
-    return IJ.openImage(movie["value"])
+    return None if movie is None else IJ.openImage(movie["value"])
 
 
 def _present(result, fields, tables):
@@ -111,4 +109,8 @@ def _fail(message):
     if not GraphicsEnvironment.isHeadless():
         wrapper = textwrap.TextWrapper(90, break_long_words=False, break_on_hyphens=False)
         lines = [wrapper.fill(line) for line in lines]
-    IJ.error("sptclass", "\n".join(lines))
+    # Under a macro, IJ.error would show a Java trace in place of the message.
+    macro = Interpreter.getInstance()
+    if macro is not None:
+        macro.abortMacro()
+    IJ.showMessage("sptclass", "\n".join(lines))

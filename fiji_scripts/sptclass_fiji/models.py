@@ -5,7 +5,8 @@ from fiji.plugin.trackmate.io import TmXmlWriter
 
 from sptclass_fiji.errors import SptclassError
 
-FEATURE = "SPTCLASS_CLASS"  # as in trackmate.xml
+# The keys of the features, as in trackmate.xml.
+SPOT_KEY, EDGE_KEY, TRACK_KEY = "SPTCLASS_CLASS", "SPTCLASS_EDGE_CLASS", "SPTCLASS_TRACK_CLASS"
 _UNITS_NEVER_SET = "pixels"  # ImageJ's own word for no calibration is "pixel"
 
 
@@ -41,7 +42,7 @@ def set_classes(model, result):
     number_by_id = {
         int(spot_id): float(classes.index(stretch["class"]))
         for stretch, spots in result.stretches("spot_id")
-        for (spot_id,) in spots
+        for spot_id in spots
     }
     _declare(model.getFeatureModel(), classes)
     _label_spots(model, number_by_id)
@@ -52,18 +53,20 @@ def set_classes(model, result):
 
 def _declare(features, classes):
     name = "Motion class (%s)" % ", ".join("%d %s" % pair for pair in enumerate(classes))
-    properties = [{FEATURE: value} for value in (name, "Class", Dimension.NONE, True)]
-    features.declareSpotFeatures([FEATURE], *properties)
-    features.declareEdgeFeatures([FEATURE], *properties)
-    features.declareTrackFeatures([FEATURE], *properties)
+    for declare, key in (
+        (features.declareSpotFeatures, SPOT_KEY),
+        (features.declareEdgeFeatures, EDGE_KEY),
+        (features.declareTrackFeatures, TRACK_KEY),
+    ):
+        declare([key], {key: name}, {key: "Class"}, {key: Dimension.NONE}, {key: True})
 
 
 def _label_spots(model, number_by_id):
     for spot in model.getSpots().iterable(False):
         if spot.ID() in number_by_id:
-            spot.putFeature(FEATURE, number_by_id[spot.ID()])
+            spot.putFeature(SPOT_KEY, number_by_id[spot.ID()])
         else:
-            spot.getFeatures().remove(FEATURE)
+            spot.getFeatures().remove(SPOT_KEY)
 
 
 def _label_links(model):
@@ -72,19 +75,19 @@ def _label_links(model):
     for link in graph.edgeSet():
         ends = graph.getEdgeSource(link), graph.getEdgeTarget(link)
         earlier, later = sorted(ends, key=lambda spot: spot.getFeature("FRAME"))
-        if earlier.getFeature(FEATURE) is None or later.getFeature(FEATURE) is None:
-            features.removeEdgeFeature(link, FEATURE)
+        if earlier.getFeature(SPOT_KEY) is None or later.getFeature(SPOT_KEY) is None:
+            features.removeEdgeFeature(link, EDGE_KEY)
         else:
-            features.putEdgeFeature(link, FEATURE, later.getFeature(FEATURE))
+            features.putEdgeFeature(link, EDGE_KEY, later.getFeature(SPOT_KEY))
 
 
 def _label_tracks(model):
     """A track has the commonest class of its spots."""
     graph, features = model.getTrackModel(), model.getFeatureModel()
     for track_id in graph.trackIDs(False):
-        numbers = [spot.getFeature(FEATURE) for spot in graph.trackSpots(track_id)]
+        numbers = [spot.getFeature(SPOT_KEY) for spot in graph.trackSpots(track_id)]
         known = sorted(set(numbers) - {None})
         if known:
-            features.putTrackFeature(track_id, FEATURE, max(known, key=numbers.count))
+            features.putTrackFeature(track_id, TRACK_KEY, max(known, key=numbers.count))
         else:
-            features.removeTrackFeature(track_id, FEATURE)
+            features.removeTrackFeature(track_id, TRACK_KEY)

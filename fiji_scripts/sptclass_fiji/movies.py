@@ -23,15 +23,21 @@ def original_file(imp):
 
 def as_input(imp, folder, channel, z_slice):
     """A file with the movie as it now is, and the options that pick the right planes in it."""
+    if imp.getBitDepth() == 24:  # RGB, of which `channel` picks a colour
+        path, options = _as_file(imp, folder, None, z_slice)
+        return path, dict(options, channel=channel)
+    return _as_file(imp, folder, channel, z_slice)
+
+
+def _as_file(imp, folder, channel, z_slice):
     channel, z_slice = channel or imp.getC(), z_slice or imp.getZ()
     planes = _plane_numbers(imp, channel, z_slice)
     if _is_saved(imp, planes):
-        has_slices = imp.getNSlices() > 1 and imp.getNFrames() > 1
-        options = {"channel": channel if imp.getNChannels() > 1 else None}
-        return original_file(imp), dict(options, z_slice=z_slice if has_slices else None)
-    copy = folder.new_file("", ".tif")
-    _save(_time_series(imp, planes), copy)
-    return copy, {"channel": None, "z_slice": None}
+        path, z_slice = original_file(imp), z_slice if imp.getNFrames() > 1 else None
+    else:
+        path, channel, z_slice = folder.new_file("", ".tif"), 1, 1
+        _save(_time_series(imp, planes), path)
+    return path, {"channel": channel, "z_slice": z_slice}
 
 
 def _plane_numbers(imp, channel, z_slice):

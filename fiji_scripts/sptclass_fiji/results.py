@@ -1,10 +1,10 @@
 """Reading what the command wrote. `docs/results.md` describes the columns."""
 
 import _csv  # the module csv takes Jython far longer to load
+from operator import itemgetter
 
 from java.io import File
-from java.nio.charset import StandardCharsets
-from java.nio.file import Files
+from java.util.regex import Pattern
 
 _TEXT_COLUMNS = (
     "name",
@@ -18,6 +18,7 @@ _TEXT_COLUMNS = (
     "why",
     "doubt",
 )
+_COLOUR = Pattern.compile(r'"(\w+)": "(#\p{XDigit}{6})"')
 _WORDS = {"": None, "True": True, "False": False}
 
 
@@ -57,31 +58,42 @@ class Result(object):
         has_states = self._finished and self._file(self._finished[0], "states.csv").exists()
         return self._of_all_cells("states.csv") if has_states else None
 
+    @property
+    def colours(self):
+        """Each class's colour as #RRGGBB. Found by pattern, since json takes Jython long to load."""
+        found, colours = _COLOUR.matcher(self._record_text()), {}
+        while found.find():
+            colours[found.group(1)] = found.group(2)
+        return colours
+
     def record(self):
         """The `run.json` of the first cell."""
-        import json  # slow to load, so only for those who need it
+        import json
 
-        return json.loads("\n".join(_lines(self._file(self._finished[0], "run.json"))))
+        return json.loads(self._record_text())
 
     def stretches(self, *columns):
         """Each row of `states`, or else of `segments`, with these fields of its spots, as text."""
         by_cell = {name: self._spots_by_track(name, columns) for name in self._finished}
         for row in self.segments if self.states is None else self.states:
-            first, last = row["first_frame"], row["last_frame"]
             track = by_cell[row["cell"]][str(row["track_id"])]
-            yield row, [fields for frame, fields in track if first <= frame <= last]
+            frames = xrange(row["first_frame"], row["last_frame"] + 1)
+            yield row, [track[frame] for frame in frames if frame in track]
 
     def _spots_by_track(self, cell, columns):
-        lines = iter(_lines(self._file(cell, "spots.csv")))
-        titles = next(lines).split(",")
+        with open(self._file(cell, "spots.csv").getPath(), "rb") as stream:
+            lines = stream.read().splitlines()
+        titles = lines[0].split(",")
         frame_at, track_at = titles.index("frame"), titles.index("track_id")
-        places = [titles.index(name) for name in columns]
-        tracks = {}
-        for line in lines:
+        pick, tracks = itemgetter(*map(titles.index, columns)), {}
+        for line in lines[1:]:
             fields = line.split(",")
-            spot = int(fields[frame_at]), [fields[place] for place in places]
-            tracks.setdefault(fields[track_at], []).append(spot)
+            tracks.setdefault(fields[track_at], {})[int(fields[frame_at])] = pick(fields)
         return tracks
+
+    def _record_text(self):
+        with open(self._file(self._finished[0], "run.json").getPath(), "rb") as stream:
+            return _text(stream.read())
 
     def _file(self, cell, name):
         return File(File(self.folder, cell), name)
@@ -92,10 +104,6 @@ class Result(object):
             rows = [dict(row, cell=cell) for cell, table in tables for row in table]
             self._read[name] = Table(["cell"] + (tables[0][1].columns if tables else []), rows)
         return self._read[name]
-
-
-def _lines(path):
-    return Files.readAllLines(path.toPath(), StandardCharsets.UTF_8)
 
 
 def _read_table(path):

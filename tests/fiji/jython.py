@@ -14,7 +14,7 @@ from sptclass.fiji.install import install
 from sptclass.fiji.locate import bundled_java, jars
 
 DEBIAN_JARS = [Path("/usr/share/java/jython.jar"), Path("/usr/share/java/ij.jar")]
-CALL_LIMIT_S = 60
+CALL_LIMIT_S = 300
 
 _START_FIJI = """
     from net.imagej.patcher import LegacyInjector
@@ -121,7 +121,8 @@ def fiji_jython(folder, home, has_screen):
     """In a started Fiji, whose ImageJ2 is `gateway`."""
     java = java_home / "bin" / "java" if (java_home := bundled_java(folder)) else "java"
     options = [f"-D{name}.dir={folder}" for name in ("plugins", "imagej")]
-    options.append("--add-opens=java.base/java.lang=ALL-UNNAMED")
+    opened = ("java.base/java.lang", "java.desktop/java.awt", "java.desktop/sun.font")
+    options += [f"--add-opens={package}=ALL-UNNAMED" for package in opened]
     jython = Jython(java, jars(folder), home, options, has_screen)
     jython(_START_FIJI, has_screen=has_screen)
     return jython

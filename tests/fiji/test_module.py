@@ -10,7 +10,7 @@ import pytest
 import tifffile
 
 from sptclass.io import list_fields
-from sptclass.io.trackmate_layout import CLASS_FEATURE
+from sptclass.io.trackmate_layout import CLASS_FEATURES
 from sptclass.report.palette import CLASS_COLOURS
 from sptclass.settings import InputSettings
 from tests.fiji.jython import debian_jython, missing_debian_packages
@@ -162,7 +162,7 @@ def test_a_movie_that_differs_from_its_file_is_copied(
     copy, options = jython(code, path=path, output=tmp_path / "out")
     expected = pixels[:, 2, 1]
     expected[-1, 0, 0] = corner or expected[-1, 0, 0]
-    assert options == {"channel": None, "z_slice": None}
+    assert options == {"channel": 1, "z_slice": 1}
     with tifffile.TiffFile(copy) as tiff:
         np.testing.assert_array_equal(tiff.asarray(), expected)
         header = tiff.imagej_metadata
@@ -174,8 +174,9 @@ def test_a_movie_that_differs_from_its_file_is_copied(
 @pytest.mark.parametrize("kind", ["8-bit", "16-bit", "32-bit", "RGB"])
 def test_slices_are_time_and_no_calibration_is_made_up(jython, tmp_path, kind):
     code = "answer = as_input(IJ.createImage('x', kind + ' ramp', 16, 12, 9))"
-    copy, _ = jython(code, kind=kind, output=tmp_path)
-    with list_fields(Path(copy), InputSettings())[0].open() as movie:
+    copy, options = jython(code, kind=kind, output=tmp_path)
+    assert (options["channel"] is None) == (kind == "RGB")
+    with list_fields(Path(copy), InputSettings(**options))[0].open() as movie:
         assert (movie.n_frames, movie.height, movie.width) == (9, 12, 16)
         assert np.all(np.diff(movie.read_frame(8)[0].astype(float)) > 0)
         assert movie.calibration.pixel_size_um is movie.calibration.frame_interval_s is None
@@ -206,6 +207,38 @@ def test_the_roi_managers_entries_are_the_cells_unless_a_new_selection_is_drawn(
     assert left.quantile(0.75) < half < right.quantile(0.25)
     assert n_lines == sum(cell["n_segments"] for cell in cells) > 0
     assert fresh == ["Oval"]
+
+
+def test_the_overlay_changes_colour_where_a_track_changes_its_motion(jython, tmp_path):
+    steps = np.random.default_rng(0).normal(0, 0.5, (200, 2))
+    steps[120:, 0] += 2
+    x_px, y_px = (50 + steps.cumsum(axis=0)).T
+    track = pd.DataFrame({"track_id": 7, "frame": range(200), "x_px": x_px, "y_px": y_px})
+    track.to_csv(tmp_path / "t.csv", index=False)
+    code = """
+        lines = draw_tracks(classify(path, along_track=True), IJ.createImage("", "8-bit", 9, 9, 1))
+        answer = [[roi.getName(), len(roi.getShapeAsArray()) // 3] for roi in lines.toArray()]
+    """
+    (before, n_before), (after, n_after) = jython(code, path=tmp_path / "t.csv")
+    assert before == f"sptclass BM: track 7, frames 0-{n_before - 1}"
+    assert after == f"sptclass DIR: track 7, frames {n_before}-199"
+    assert abs(n_before - 120) < 8 and n_before + n_after == 200
+
+
+def test_the_menu_entry_shows_a_table_for_the_selection(jython, movie):
+    code = """
+        from ij import WindowManager
+        imp = IJ.openImage(path)
+        imp.setRoi(OvalRoi(20, 20, 150, 120))
+        fields = dict(cells="selection", pixel_size=0.2, length=0, output=File(""))
+        menu.perform(menu.classify_movie, dict(fields, imp=imp, show_report=False))
+        table = WindowManager.getWindow("sptclass segments").getTextPanel().getResultsTable()
+        answer = table.size(), imp.getOverlay().size(), table.getStringValue("cell", 0)
+    """
+    n_rows, n_lines, cell = jython(code, path=movie)
+    saved = record(movie.with_name("é 1-sptclass"))
+    assert n_rows == n_lines == saved["counts"]["n_segments"]
+    assert (cell, saved["calibration"]["pixel_size_um"]) == ("é 1/cell", 0.2)
 
 
 def test_a_default_folder_is_never_one_that_exists(jython, tmp_path):
@@ -300,4 +333,4 @@ def test_every_script_is_python_2(jython):
     scripts = {p.name: p.read_text("ascii") for p in (ROOT / "fiji_scripts").rglob("*.py")}
     code = "answer = [compile(text, name, 'exec') and name for name, text in scripts.items()]"
     assert sorted(jython(code, scripts=scripts)) == sorted(scripts)
-    assert f'FEATURE = "{CLASS_FEATURE}"' in scripts["models.py"]
+    assert all(f'"{key}"' in scripts["models.py"] for key in CLASS_FEATURES.values())

@@ -20,7 +20,7 @@ PRELUDE = """
     from fiji.plugin.trackmate.io import TmXmlReader, TmXmlWriter
     from sptclass_fiji import SptclassError, classify
 
-    CLASS = "SPTCLASS_CLASS"
+    CLASS, EDGE, TRACK = "SPTCLASS_CLASS", "SPTCLASS_EDGE_CLASS", "SPTCLASS_TRACK_CLASS"
 
     def run_entry(name, **fields):
         entries = {s.getMenuPath().getMenuString(): s for s in gateway.script().getScripts()}
@@ -33,8 +33,8 @@ PRELUDE = """
             "spots": [[spot.getFeature(name) for name in names] + [graph.trackIDOf(spot), spot.ID()]
                       for spot in model.getSpots().iterable(False)],
             "links": [[graph.getEdgeSource(link).ID(), graph.getEdgeTarget(link).ID(),
-                       features.getEdgeFeature(link, CLASS)] for link in graph.edgeSet()],
-            "tracks": [[n, features.getTrackFeature(n, CLASS)] for n in graph.trackIDs(False)],
+                       features.getEdgeFeature(link, EDGE)] for link in graph.edgeSet()],
+            "tracks": [[n, features.getTrackFeature(n, TRACK)] for n in graph.trackIDs(False)],
         }
 """
 
@@ -129,7 +129,7 @@ def test_trackmates_reader_loads_our_xml(headless, reference):
         colour = FeatureUtils.createTrackColorGenerator(model, display).color
         number = model.getFeatureModel().getEdgeFeature
         links = model.getTrackModel().edgeSet()
-        pairs = list({(number(link, CLASS), colour(link).getRGB()) for link in links})
+        pairs = list({(number(link, EDGE), colour(link).getRGB()) for link in links})
         answer = describe(model), reader.getErrorMessage(), imp.getCalibration().pixelWidth, pairs
     """
     described, error, pixel, colours = headless(code, path=reference / "trackmate.xml")
@@ -215,7 +215,7 @@ def test_the_example_runs(headless, installed_fiji, movie):
 def test_a_macro_needs_no_dialog(on_screen, movie, reference):
     fields = (
         "cells=automatic pixel_size=0 frame_interval=0 spot_size=0 threshold=0 engine=builtin "
-        "length=0 along_track=false settings=[] output=[] show_report=false"
+        "length=0 along_track=false settings= output= show_report=false"
     )
     code = """
         imp = IJ.openImage(path)
@@ -246,3 +246,41 @@ def test_a_trackmate_file_is_shown_over_its_movie(on_screen, movie, reference, t
     n_drawn, title = on_screen(code, path=reference / "trackmate.xml", **names)
     assert n_drawn == len(classes(tmp_path / "out", "states.csv")) + len(CLASSES)
     assert title == movie.name
+
+
+def test_a_failure_stops_the_macro_with_our_message_and_no_trace(on_screen, tmp_path):
+    code = """
+        import threading, time
+        from java.awt import Dialog, Window
+        macro = 'run("Classify TrackMate file", "%s"); print("went on");' % fields
+        thread, titles = threading.Thread(target=IJ.runMacro, args=[macro]), []
+        thread.start()
+        while thread.is_alive():
+            time.sleep(0.5)
+            for window in Window.getWindows():
+                if isinstance(window, Dialog) and window.isModal() and window.isShowing():
+                    titles.append(window.getTitle())
+                    window.dispose()
+        answer = titles, IJ.getLog() or ""
+    """
+    fields = (
+        f"file=[{tmp_path / 'gone.xml'}] pixel_size=0 frame_interval=0 length=0 "
+        "along_track=false settings= output= show_report=false"
+    )
+    dialogs, log = on_screen(code, fields=fields)
+    assert dialogs == ["sptclass"]
+    assert "went on" not in log
+    assert "\tat " not in on_screen.printed
+
+
+def test_trackmates_display_options_keep_colouring_by_link(on_screen, reference):
+    code = """
+        from fiji.plugin.trackmate.gui.components import FeatureDisplaySelector
+        reader = TmXmlReader(File(path))
+        model, display = reader.getModel(), reader.getDisplaySettings()
+        selector = FeatureDisplaySelector(model, reader.readSettings(reader.readImage()), display)
+        selector.createSelectorForSpots()
+        selector.createSelectorForTracks()
+        answer = display.getSpotColorByType().name(), display.getTrackColorByType().name()
+    """
+    assert on_screen(code, path=reference / "trackmate.xml") == ["SPOTS", "EDGES"]
