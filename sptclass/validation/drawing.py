@@ -8,8 +8,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sptclass.report.figure import STYLE
-from sptclass.report.figure import WIDTH_IN
+from sptclass.report.figure import STYLE, WIDTH_IN
 from sptclass.validation.scores import Score
 
 Content = TypeVar("Content")
