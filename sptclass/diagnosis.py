@@ -1,8 +1,8 @@
 """Trying a Fiji part by part, for `sptclass fiji check`. Every step has a time limit."""
 
 import subprocess
-import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -15,7 +15,7 @@ from sptclass.errors import FijiError, SptclassError
 from sptclass.fiji import jvm
 from sptclass.fiji.install import Installation, outdated_files, own_command
 from sptclass.fiji.locate import bundled_java, dotted, trackmate_version
-from sptclass.fiji.process import START_LIMIT_S, running
+from sptclass.fiji.process import START_LIMIT_S, release, running
 from sptclass.settings import SPOT_SIZE_PX
 from sptclass.simulate.movie import SimulatedMovie
 from sptclass.simulate.movie_settings import MovieSimulation
@@ -83,13 +83,16 @@ def _engines(fiji: Path) -> str:
     movie = Movie(
         "the test movie", tiny.frames, tiny.height, tiny.width, frames.dtype, frames.__getitem__
     )
-    with running(fiji) as process:
-        watchdog = threading.Timer(STEP_LIMIT_S, process.close)
-        watchdog.start()
+    with ThreadPoolExecutor(1) as pool:
+        tracking = pool.submit(track_trackmate, movie, _PARAMETERS, Workers(1), fiji)
         try:
-            theirs = track_trackmate(movie, _PARAMETERS, Workers(1), fiji)
+            theirs = tracking.result(STEP_LIMIT_S)
+        except TimeoutError:
+            problem = f"TrackMate did not track a tiny movie in {STEP_LIMIT_S:g} s."
+            raise FijiError(f"{problem} Update Fiji with Help > Update.") from None
         finally:
-            watchdog.cancel()
+            if not tracking.done():
+                release()  # which ends the call that hangs
     return compare_engines(track_builtin(movie, _PARAMETERS, Workers(1)), theirs)
 
 

@@ -89,6 +89,12 @@ def test_check_finds_all_well(installed_fiji, capsys):
     assert "both give the same" in lines[3]
 
 
+def test_check_gives_up_on_a_step_that_takes_too_long(installed_fiji, monkeypatch, capsys):
+    monkeypatch.setattr("sptclass.diagnosis.STEP_LIMIT_S", 0.001)
+    assert execute(["fiji", "check", "--fiji", str(installed_fiji)]) == 1
+    assert "did not track a tiny movie" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("engine", ["builtin", "trackmate"])
 def test_classify_current_movie(headless, movie, reference, engine):
     code = """
