@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sptclass.data import Floats
-from sptclass.study.scatter import Units, unbiased_rank
+from sptclass.study.scatter import Units, effective_rank
 
 # With this many tracks, counting adds about as much to a cell's variance as biology does.
 HALF_WEIGHT_TRACKS = 20
@@ -189,7 +189,7 @@ def _contrast(samples: Sequence[Sample], signs: Sequence[int]) -> Contrast:
 
 def _over_units(units: Units) -> Contrast:
     covariance, df = units.scatter()
-    rank = unbiased_rank(covariance, df)
+    rank = effective_rank(covariance)
     dfs = np.full(len(covariance), df)
     return Contrast(units.estimate, np.diag(covariance), dfs, (rank, rank * df))
 
@@ -205,7 +205,7 @@ def _over_replicates(cells: Units, replicates: Labels) -> Contrast:
     within, df_within = cells.scatter()
     if np.trace(within) < NO_VARIANCE:  # one cell a dish
         return _over_units(dishes)
-    rank = min(unbiased_rank(within, df_within), unbiased_rank(within + between, df_within))
+    rank = min(effective_rank(within), effective_rank(within + between))
     inflation = max(np.trace(between) / np.trace(within), 1)
     joint_df = rank * df_between
     if dishes.are_paired and len(within) > 1:

@@ -70,13 +70,6 @@ def effective_rank(covariance: Floats) -> float:
     return float(np.trace(covariance) ** 2 / size) if size > 1e-40 else 1.0
 
 
-def unbiased_rank(covariance: Floats, df: float) -> float:
-    """The effective rank, less its bias where few units gave the matrix (Huynh and Feldt)."""
-    rank = effective_rank(covariance)
-    most = max(len(covariance) - 1, 1)  # shares sum to 1
-    return float(np.clip(((df + 1) * rank - 2) / max(df - rank, 1e-9), 1, most))
-
-
 def _averaging(wanted: Ints, labels: Ints, weights: Floats) -> Floats:
     """The matrix that gives the weighted mean of the units with each wanted label."""
     parts = (wanted[:, None] == labels) * weights

@@ -23,19 +23,21 @@ from tests.study.simulated import (
 )
 
 FAST_UM2_S, SLOW_UM2_S = 0.3, 0.04
-N_STUDIES = 500
+N_STUDIES = 1000
 DESIGNS = {
     "no replicates": Design(day_spread=0, days_named=False),
     "3 cells a side": Design(n_days=1, cells_a_day=3, days_named=False),
     "3 shared days": Design(),
     "3 shared days, dishes differ too": Design(dish_spread=0.25),
+    "3 shared days, dishes tilt from BM to OU": Design(dish_tilt=0.4),
     "3 days of each condition's own": Design(days_shared=False),
 }
 
 
 def measure(scratch):
     rng = np.random.default_rng(2027)
-    yield from _share_errors(rng)
+    yield from _share_errors(rng, "40% BM", MIX)
+    yield from _share_errors(rng, "80% BM", np.array([0.8, 0.05, 0.05, 0.05, 0.05, 0]))
     yield from _dwell_times(rng)
     fast, slow = _arm(rng, FAST_UM2_S), _arm(rng, SLOW_UM2_S)
     shifted = Arm(SHIFTED, fast.called, fast.expected)
@@ -45,7 +47,7 @@ def measure(scratch):
         yield _rate(f"no effect, {name}: D", studies, "log10_d_um2_s", 0.05, "at most 6")
         claims = [any(row.is_significant for row in study.findings) for study in studies]
         yield Figure(f"no effect, {name}: any adjusted p", 100 * np.mean(claims), "%")
-        studies = [design.study(rng, fast, slow) for _ in range(N_STUDIES)]
+        studies = [design.study(rng, fast, slow) for _ in range(N_STUDIES // 2)]
         yield _rate(f"only slower, {name}: composition", studies, "composition", 0.05)
         studies = [design.study(rng, fast, shifted) for _ in range(N_STUDIES // 5)]
         yield _rate(f"20 points from BM to OU, {name}: found", studies, "composition", 0.01)
@@ -56,20 +58,22 @@ def _rate(name, studies, measure, level, goal=""):
     return Figure(f"{name} at p < {level}", 100 * np.mean(found), "%", goal)
 
 
-def _share_errors(rng):
+def _share_errors(rng, name, mix):
     """Twelve cells of 200 tracks through the real classifier, each with exactly the same mix."""
-    labels = np.repeat(np.arange(len(CLASSES)), np.rint(200 * MIX).astype(int))
+    labels = np.repeat(np.arange(len(CLASSES)), np.rint(200 * mix).astype(int))
     for d_um2_s in (FAST_UM2_S, SLOW_UM2_S):
         records = [record_cell(cell_of(tracks_of(rng, labels, d_um2_s))) for _ in range(12)]
         row = Study([member(str(n), "", one) for n, one in enumerate(records)]).conditions.iloc[0]
-        corrected = np.array([row[f"share_{name}"] for name in MOTION_CLASSES])
-        raw = np.array([row[f"count_{name}"] for name in MOTION_CLASSES])
+        corrected = np.array([row[f"share_{one}"] for one in MOTION_CLASSES])
+        raw = np.array([row[f"count_{one}"] for one in MOTION_CLASSES])
         for kind, shares, goal in (
             ("raw", raw / raw.sum(), ""),
             ("corrected", corrected, "at most 5"),
         ):
-            error = 100 * np.abs(shares - MIX[:5]).max()
-            yield Figure(f"largest error of a {kind} share, D = {d_um2_s}", error, "points", goal)
+            error = 100 * np.abs(shares - mix[:5]).max()
+            yield Figure(
+                f"largest error of a {kind} share, {name}, D = {d_um2_s}", error, "points", goal
+            )
 
 
 def _dwell_times(rng, length=200, n_tracks=400):

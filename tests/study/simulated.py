@@ -113,6 +113,7 @@ class Design:
     cell_spread: float = 0.25
     day_spread: float = 0.25
     dish_spread: float = 0.0  # of one condition on one day
+    dish_tilt: float = 0.0  # likewise, but only between BM and OU
     days_shared: bool = True
     days_named: bool = True
 
@@ -122,6 +123,7 @@ class Design:
         for (side, arm), day in product(enumerate(arms), range(self.n_days)):
             day += 0 if self.days_shared else side * self.n_days
             dish = days[day] + rng.normal(0, self.dish_spread, 7)
+            dish[:2] += rng.normal(0, self.dish_tilt) * np.array([1, -1])
             for _ in range(self.cells_a_day):
                 record = self._cell(rng, arm, dish + rng.normal(0, self.cell_spread, 7))
                 replicate = f"day{day}" if self.days_named else ""
