@@ -1,6 +1,8 @@
 """Batches of movies: how time and memory grow, what a second core gives, and a rerun's cost."""
 
+import os
 import shutil
+from contextlib import contextmanager
 
 from sptclass.simulate.movie import SimulatedMovie
 from sptclass.simulate.movie_settings import MovieSimulation
@@ -19,10 +21,25 @@ def measure(scratch):
     yield Figure("a finished batch of 60 again", _run(many, repeats=3).seconds, "s", "under 3")
 
     large = _batch(scratch / "20", MovieSimulation(width=512, height=512, spots=120, seed=502), 20)
-    one_core = _run(large, "--jobs=1").seconds
+    with _one_core():
+        one_core = _run(large, "--jobs=1").seconds
     shutil.rmtree(large / "results")
     speed_up = one_core / _run(large, "--jobs=2").seconds
     yield Figure("20 movies of 512×512×400, two cores over one", speed_up, "×", "at least 1.8")
+
+
+@contextmanager
+def _one_core():
+    """Else checksums and writing would run on a second core. Only Linux can be held to one."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def _batch(root, simulation, n_movies):
