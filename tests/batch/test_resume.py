@@ -2,15 +2,16 @@ import hashlib
 import json
 import os
 import shutil
+from contextlib import suppress
 
 import pandas as pd
 import pytest
 import roifile
 
 from sptclass.batch import jobs, task
-from sptclass.batch.folder import claimed
+from sptclass.batch.folder import claimed, fresh_folder, publish
 from sptclass.batch.inputs import gather
-from sptclass.batch.manifest import MANIFEST
+from sptclass.batch.manifest import MANIFEST, Manifest, seal
 from sptclass.batch.plan import plan_jobs
 from sptclass.errors import OutputError
 from tests.batch.running import contents, run, times
@@ -146,3 +147,32 @@ def test_results_of_a_later_release_are_left_alone(one):
     before = contents(output / "cell")
     assert "Upgrade sptclass" in run(source, output)[0].failures["cell"]
     assert contents(output / "cell") == before
+
+
+@pytest.mark.parametrize("has_notes", [False, True])
+def test_a_run_may_die_at_any_step_of_replacing_results(tmp_path, monkeypatch, has_notes):
+    def staged(text):
+        folder = fresh_folder(tmp_path / "staging")
+        for name in ("run.json", "spots.csv"):
+            (folder / name).write_text(text, "utf-8")
+        seal(folder, text, {})
+        return folder
+
+    def dying(operation, steps):
+        return lambda *paths, **options: (next(steps), operation(*paths, **options))[1]
+
+    for n_steps in range(7):
+        cell = tmp_path / f"cell{n_steps}"
+        publish(staged("old"), cell)
+        if has_notes:
+            (cell / "notes.txt").touch()
+        new, steps = staged("new"), iter(range(n_steps))
+        with monkeypatch.context() as patched, suppress(StopIteration):
+            for name in ("unlink", "rmdir", "rename", "replace"):
+                patched.setattr(os, name, dying(getattr(os, name), steps))
+            publish(new, cell)
+        if (cell / "run.json").exists():
+            assert (cell / "run.json").read_bytes() == (cell / "spots.csv").read_bytes()
+        assert publish(staged("newer"), cell) == []
+        assert Manifest.read(cell).is_current(cell, "newer")
+        assert (cell / "notes.txt").exists() == has_notes

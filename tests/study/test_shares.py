@@ -100,7 +100,7 @@ def test_a_missing_calibration_is_said_with_its_option():
     cell = cell_of(tracks_of(np.random.default_rng(5), np.zeros(1, int)))
     bare = replace(cell, tracks=replace(cell.tracks, unit="px", calibration=Calibration()))
     said = set(record_cell(bare).warnings) - set(record_cell(cell).warnings)
-    assert {text.split("Give ")[1].split()[0] for text in said} == {
+    assert {text.split("Give ")[1].rstrip(".") for text in said} == {
         "--pixel-size",
         "--frame-interval",
     }
