@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from sptclass.batch import Listener
 from sptclass.cli import display
 from sptclass.data import CLASSES
+from sptclass.report.pages import percent
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -117,9 +118,7 @@ def _show_shares(study: "Study") -> None:
     table.add_column("Condition", overflow="fold")
     for title in ("Cells", "Segments", *CLASSES):
         table.add_column(title, justify="right")
-    for row in study.conditions.to_dict("records"):
-        shares = (f"{row[f'share_{name}']:.0%}".replace("nan%", "-") for name in CLASSES)
-        table.add_row(
-            row["condition"] or "all", f"{row['n_cells']}", f"{row['n_segments']}", *shares
-        )
+    for label, row in zip(study.labels, study.conditions.to_dict("records"), strict=True):
+        shares = (percent(row[f"share_{name}"]) for name in CLASSES)
+        table.add_row(label, f"{row['n_cells']}", f"{row['n_segments']}", *shares)
     display.console().print(table)

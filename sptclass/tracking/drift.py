@@ -56,6 +56,11 @@ def measure_drift(tracks: Tracks) -> Floats | None:
 def without_drift(tracks: Tracks, drift: Floats | None) -> Tracks:
     if drift is None:
         return tracks
+    scale = tracks.px_per_unit or 1.0
+    positions_px = tracks.spots[["x", "y"]].to_numpy() * scale
+    if np.allclose(positions_px, np.rint(positions_px), rtol=0, atol=0.01):
+        # Fractions would turn the zero steps of whole-pixel tracks into tiny ones, like pauses.
+        drift = np.rint(drift * scale) / scale
     x, y = drift[tracks.spots["frame"].to_numpy() - tracks.frames.start].T
     spots = tracks.spots.assign(x=tracks.spots["x"] - x, y=tracks.spots["y"] - y)
     return replace(tracks, spots=spots)

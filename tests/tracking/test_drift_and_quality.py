@@ -49,6 +49,13 @@ def test_a_minority_moving_one_way_is_not_drift(n_directed):
     assert measure_drift(as_tracks(paths)) is None
 
 
+def test_whole_pixel_tracks_stay_on_whole_pixels():
+    tracks = as_tracks((paths_px(np.arange(60) % 6) + DRIFTS["steady"]).round())
+    steadied = without_drift(tracks, measure_drift(tracks)).spots
+    assert (steadied["x"] % 1 == 0).all()
+    assert (tracks.spots["x"] - steadied["x"]).max() == 9
+
+
 def test_a_few_tracks_are_not_a_field():
     assert measure_drift(as_tracks(paths_px([5] * 4) + DRIFTS["steady"])) is None
 
