@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from sptclass.classify.forest import Forest, Walk
 from sptclass.classify.model import MIXED, STILL, Model
-from sptclass.data import Floats
+from sptclass.data import Bools, Floats, Ints
 from sptclass.motion.acquisition import Acquisition
-from sptclass.motion.estimates import CTRW, STUCK, estimate
+from sptclass.motion.estimates import BM, CTRW, FBM, STUCK, estimate
 from sptclass.motion.features import CIRCUMSTANCES, FEATURES, feature_matrix
 from sptclass.motion.fits import Fits
 from sptclass.motion.immobility import hold_still
@@ -20,7 +20,16 @@ from sptclass.motion.paths import Paths
 CLEAR = 0.7  # the least probability of a confident class
 MOST_MIXED = 0.25  # the greatest probability of a mixed motion for a confident class
 N_REASONS = 3
-DOUBTS = ("", "no class is clear", "not one steady motion", "unlike the training tracks")
+DOUBTS = (
+    "",
+    "no class is clear",
+    "steps smaller than the error",
+    "not one steady motion",
+    "unlike the training tracks",
+)
+UNCLEAR, TOO_NOISY, UNSTEADY, UNFAMILIAR = range(1, len(DOUBTS))
+_PLAIN_PAUSES = 6.0  # of pause_gain
+_NOISE_SHARE = FEATURES.index("noise_share")
 _IS_REASON = ~np.isin(FEATURES, CIRCUMSTANCES)
 
 # Arrays with one row a segment:
@@ -64,15 +73,31 @@ class Classifier:
         }
 
 
-def class_probabilities(motion: Walk, screen: Walk) -> Floats:
+def class_probabilities(motion: Walk, screen: Walk, features: Floats) -> Floats:
     """Size reaches only the screen, so it cannot change the order of the five."""
-    still = screen.probabilities()[:, [STILL]]
-    return np.hstack([motion.probabilities() * (1 - still), still])
+    moving, still = motion.probabilities(), screen.probabilities()[:, [STILL]]
+    moving[:, CTRW] *= _ctrw_prior(np.exp(features[:, _NOISE_SHARE].astype(float)))
+    return np.hstack([moving / moving.sum(axis=1, keepdims=True) * (1 - still), still])
+
+
+def _ctrw_prior(noise_share: Floats) -> Floats:
+    """Pauses make CTRW the slowest class in training, but a slow spot need not be pausing.
+
+    Where the error outgrows the steps, CTRW therefore needs up to 20 times the evidence.
+    """
+    return 0.05 + 0.95 / (1 + (noise_share / 1.3) ** 6)
+
+
+def _lost_in_error(features: Floats, labels: Ints) -> Bools:
+    """Slow free motion cannot be told from FBM or CTRW when most of a step is error."""
+    pause_gain, step_px = (features[:, FEATURES.index(name)] for name in ("pause_gain", "step_px"))
+    alike = (labels == BM) | (labels == FBM) | ((labels == CTRW) & (pause_gain < _PLAIN_PAUSES))
+    return alike & (features[:, _NOISE_SHARE] > 0) & (step_px < 1)
 
 
 def _model_calls(model: Model, features: Floats) -> Calls:
     motion, screen = model.motion.walk(features), model.screen.walk(features)
-    probabilities = class_probabilities(motion, screen)
+    probabilities = class_probabilities(motion, screen, features)
     labels = probabilities.argmax(axis=1)
     gains = motion.contributions(np.minimum(labels, CTRW))
     if (stuck := labels == STUCK).any():
@@ -80,12 +105,13 @@ def _model_calls(model: Model, features: Floats) -> Calls:
     doubts = (
         ((features < model.familiar[0]) | (features > model.familiar[1])).any(axis=1),
         screen.probabilities()[:, MIXED] > MOST_MIXED,
+        _lost_in_error(features, labels),
         probabilities.max(axis=1) < CLEAR,
     )
     return {
         "label": labels,
         "probabilities": probabilities,
-        "doubt": np.select(doubts, [3, 2, 1]),
+        "doubt": np.select(doubts, [UNFAMILIAR, UNSTEADY, TOO_NOISY, UNCLEAR]),
         **_reasons(gains * _IS_REASON, features),
     }
 
@@ -96,7 +122,7 @@ def _paper_calls(walk: Walk, features: Floats) -> Calls:
     return {
         "label": labels,
         "probabilities": probabilities,
-        "doubt": (probabilities.max(axis=1) < CLEAR - 1e-9).astype(int),
+        "doubt": np.where(probabilities.max(axis=1) < CLEAR - 1e-9, UNCLEAR, 0),
         **_reasons(walk.contributions(labels), features),
     }
 

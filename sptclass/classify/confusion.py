@@ -16,6 +16,7 @@ from sptclass.motion.estimates import CTRW, STUCK
 STEP_PX, NOISE_PX, THRESHOLD_PX = (0.1, 20.0), (0.02, 0.8), (0.1, 4.0)
 MOST_GAP_SHARE = 0.25
 _TYPICAL_NOISE_PX = 0.27
+_EXACT_PAUSE_SHARE = 0.03
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,8 @@ def cell_conditions(
 
 def _pooled_noise(labels: Ints, noise: Floats, step: Floats) -> float:
     """The median error, weighted to the segments that show it best: slow and pausing ones."""
+    if np.mean((labels == CTRW) & (noise == 0)) > _EXACT_PAUSE_SHARE:
+        return 0.0  # no camera shows a spot exactly still, so these tracks are simulated
     hidden_by = np.where((labels == CTRW) | (labels == STUCK), 0, step**2)
     typical = float(np.median(noise**2))
     weights = 1 / (hidden_by + 2 * typical + 1e-30)

@@ -1,6 +1,6 @@
 """The tracks that the forests learn from: the processes as cameras and trackers deliver them.
 
-Speed, error and threshold are drawn alike for every class, so none of them tells the class.
+Speed, error and threshold are drawn alike for every class, so that none is a sign of one.
 """
 
 from dataclasses import dataclass, replace
@@ -50,9 +50,8 @@ def draw_camera(rng: Generator, settings: TrainingSettings) -> Camera:
     """Lengths near the default are the commonest, and so are no blur and full blur."""
     lengths = np.arange(settings.lengths[0], settings.lengths[1] + 1)
     octaves = np.log2(lengths / 100)
-    weights = (
-        np.exp(-((octaves + 1.2) ** 2) / 2) + 2.5 * np.exp(-25 * octaves**2) + 0.05
-    ) / lengths
+    short, default = np.exp(-((octaves + 1.2) ** 2) / 2), np.exp(-25 * octaves**2)
+    weights = (short + 2.5 * default + 0.05) / lengths
     substeps = int(rng.choice([4, 4, 4, 8]))
     blur = rng.choice([0, 1, rng.integers(1, substeps) / substeps], p=[0.24, 0.62, 0.14])
     noise_free = rng.random() < (0.65 if blur == 0 else 0.01)
@@ -86,9 +85,8 @@ def draw_examples(rng: Generator, settings: TrainingSettings, hundreds: int) -> 
     camera, ranges = draw_camera(rng, settings), process_ranges(settings)
     if rng.random() < (0.7 if camera.noise_free else 0.1):
         ranges = with_papers_pauses(ranges, camera.n_frames)
-    steady = np.repeat(
-        np.arange(STUCK + 1), np.array([_STEADY_EACH] * STUCK + [_N_STUCK]) * hundreds
-    )
+    counts = np.array([_STEADY_EACH] * STUCK + [_N_STUCK]) * hundreds
+    steady = np.repeat(np.arange(len(counts)), counts)
     shape = camera.n_frames, camera.substeps
     parts = (
         (_varied(rng, steady, camera, ranges), steady),
@@ -171,9 +169,8 @@ def draw_scales(
 
 def draw_thresholds(rng: Generator, n: int) -> Floats:
     """In pixels: mostly the default, else none or any."""
-    return np.choose(
-        rng.choice(3, n, p=[0.76, 0.14, 0.1]), [1, 0, log_uniform(rng, THRESHOLD_PX, n)]
-    )
+    kind = rng.choice(3, n, p=[0.76, 0.14, 0.1])
+    return np.choose(kind, [1, 0, log_uniform(rng, THRESHOLD_PX, n)])
 
 
 def _features(rng: Generator, positions_px: Floats, camera: Camera) -> Floats:

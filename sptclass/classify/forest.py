@@ -23,6 +23,7 @@ class Forest:
     shares: Ints  # (nodes, classes), in 255ths
     depth: Ints  # of the deepest leaf, as a scalar array
     sharpness: Floats  # the power that calibrates the votes, as a scalar array
+    weights: Floats  # of each class's votes, after that
 
     @classmethod
     def from_sklearn(cls, fitted: Any) -> Self:
@@ -44,6 +45,7 @@ class Forest:
             shares=np.rint(value[:, 0] * _SHARE_STEPS).astype(np.uint8),
             depth=np.array(max(tree.max_depth for tree in trees)),
             sharpness=np.array(1.0),
+            weights=np.ones(value.shape[-1]),
         )
 
     def is_sound(self, n_features: int, n_classes: int) -> bool:
@@ -52,6 +54,7 @@ class Forest:
         farthest = np.arange(n) + self.to_left + (self.threshold != np.inf)
         return bool(
             self.shares.shape == (n, n_classes)
+            and self.weights.shape == (n_classes,)
             and self.feature.max() < n_features
             and max(farthest.max(), self.roots.max()) < n
             and self.depth < 1000
@@ -78,6 +81,14 @@ class Forest:
         scores = [np.log(right**power / (votes**power).sum(axis=1)).sum() for power in powers]
         return replace(self, sharpness=self.sharpness * powers[np.argmax(scores)])
 
+    def balanced(self, features: Floats) -> Self:
+        """With weights that favour no class, on segments in which all are equally common."""
+        votes, weights = self.probabilities(features), np.ones(len(self.weights))
+        for _ in range(50):
+            weighted = votes * weights
+            weights /= len(weights) * (weighted / weighted.sum(axis=1, keepdims=True)).mean(axis=0)
+        return replace(self, weights=self.weights * weights)
+
 
 @dataclass(frozen=True)
 class Walk:
@@ -89,7 +100,7 @@ class Walk:
 
     def probabilities(self) -> Floats:
         votes = self.forest.shares.take(self.nodes[-1], axis=0).sum(axis=0, dtype=np.uint32)
-        votes = votes.astype(float) ** self.forest.sharpness
+        votes = votes.astype(float) ** self.forest.sharpness * self.forest.weights
         return votes / votes.sum(axis=1, keepdims=True)
 
     def contributions(self, labels: Ints) -> Floats:

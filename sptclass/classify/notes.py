@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sptclass.classify.calls import Calls
+from sptclass.classify.calls import TOO_NOISY, UNFAMILIAR, UNSTEADY, Calls
 from sptclass.classify.paper_model import nearest_length
 from sptclass.data import PAPER_PIXEL_UM, Chosen, Tracks
 from sptclass.motion.acquisition import Acquisition
 from sptclass.settings import MotionSettings
 
 _FEW_SEGMENTS = 10
+_MANY = 0.3  # of the segments
 
 
 def choices(
@@ -69,9 +70,17 @@ def _about_calls(calls: Calls, settings: MotionSettings) -> Iterator[str]:
             "Unless positions are whole pixels, the movie repeats a frame or the tracker filled "
             "points in: check them before you count them as immobile."
         )
-    if n_segments >= _FEW_SEGMENTS and (share := np.mean(calls["doubt"] >= 2)) > 0.35:
+    if n_segments < _FEW_SEGMENTS:
+        return
+    if (share := np.mean(np.isin(calls["doubt"], (UNSTEADY, UNFAMILIAR)))) > _MANY:
         advice = "" if settings.along_track else " --along-track finds where tracks change."
         yield (
             f"{share:.0%} of the segments are not one steady motion of the five, so their classes "
             f"are only the nearest match.{advice}"
+        )
+    if (share := np.mean(calls["doubt"] == TOO_NOISY)) > _MANY:
+        yield (
+            f"In {share:.0%} of the segments the steps are smaller than the localisation error, so "
+            "BM, FBM and CTRW cannot be told apart, and their shares may be far off. Use a longer "
+            "frame interval, brighter spots or a greater --length."
         )

@@ -13,8 +13,10 @@ from sptclass.motion.paper_features import paper_features
 
 N_TREES, N_TRACKS = 10, 5000
 # A forest is shipped for each. Every length is within a tenth of one, which the paper allows.
-LENGTHS = (20, 24, 27, 30, 35, 40, 45, 50, 60, 70, 80, 90, 100, 120, 135, 150, 175, 200, 240, 270,
-           300, 350, 420, 500, 600, 700, 850, 1000)  # fmt: skip
+LENGTHS = (
+    *(20, 24, 27, 30, 35, 40, 45, 50, 60, 70, 80, 90),
+    *(100, 120, 135, 150, 175, 200, 240, 270, 300, 350, 420, 500, 600, 700, 780, 880, 1000),
+)
 
 
 def nearest_length(length: int) -> int:

@@ -7,17 +7,16 @@ import numpy as np
 from numpy.random import Generator
 
 from sptclass.classify.calls import class_probabilities
+from sptclass.classify.confusion import ConfusionTable
 from sptclass.classify.examples import NO_CLASS, Examples, draw_examples
 from sptclass.classify.forest import Forest
 from sptclass.classify.model import MIXED, Model, part_arrays, save_model
 from sptclass.classify.paper_model import LENGTHS, fit_paper_forest, nearest_length
 from sptclass.classify.settings import TrainingSettings
-from sptclass.classify.trials import Trial, tabulate
+from sptclass.classify.trials import TRIAL_TRACKS, Trial, draw_trial, tabulate
 from sptclass.data import Floats, Ints, Progress, no_progress
 from sptclass.motion.estimates import STUCK
-from sptclass.motion.features import ALWAYS_FAMILIAR, FEATURES, N_SCALE_FREE, feature_matrix
-from sptclass.motion.fits import Fits
-from sptclass.motion.paths import Paths
+from sptclass.motion.features import ALWAYS_FAMILIAR, FEATURES, N_SCALE_FREE
 
 _BATCH_HUNDREDS = 2
 _MOST_PER_TREE = 350_000
@@ -39,16 +38,25 @@ def fit_model(settings: TrainingSettings, progress: Progress = no_progress) -> M
     progress("Growing trees", 1, 2)
     screen = _grow(for_screen, features, examples.screen_labels, -(-settings.trees // 3), 2.5)
     progress("Growing trees", 2, 2)
-
-    def call(trial: Trial) -> Ints:
-        fits = Fits(Paths.of(trial.positions_px), trial.conditions.blur)
-        matrix = feature_matrix(fits, trial.paper, 1 if trial.conditions.pixels_known else np.nan)
-        return class_probabilities(motion.walk(matrix), screen.walk(matrix)).argmax(axis=1)
-
     progress("Counting confusions", 0, 1)
-    confusion = tabulate(for_trials, settings, call)
+    motion, confusion = _try_out(for_trials, settings, motion, screen)
     progress("Counting confusions", 1, 1)
     return Model(motion, screen, confusion, _familiar(features[examples.screen_labels != MIXED]))
+
+
+def _try_out(
+    rng: Generator, settings: TrainingSettings, motion: Forest, screen: Forest
+) -> tuple[Forest, ConfusionTable]:
+    """The variants among the examples favour some classes, so even that out before counting."""
+    trials = (draw_trial(rng, settings) for _ in range(1 + settings.size // 20 // TRIAL_TRACKS))
+    motion = motion.balanced(np.concatenate([t.features()[t.labels != STUCK] for t in trials]))
+
+    def call(trial: Trial) -> Ints:
+        features = trial.features()
+        walks = motion.walk(features), screen.walk(features)
+        return class_probabilities(*walks, features).argmax(axis=1)
+
+    return motion, tabulate(rng, settings, call)
 
 
 def _examples(rng: Generator, settings: TrainingSettings, progress: Progress) -> Examples:

@@ -13,6 +13,7 @@ from sptclass.classify.confusion import (
     ConfusionTable,
 )
 from sptclass.classify.examples import (
+    Camera,
     draw_camera,
     draw_scales,
     draw_thresholds,
@@ -22,11 +23,15 @@ from sptclass.classify.examples import (
 )
 from sptclass.classify.settings import TrainingSettings
 from sptclass.data import CLASSES, Floats, Ints
-from sptclass.motion.estimates import STUCK
+from sptclass.motion.estimates import OU, STUCK
+from sptclass.motion.features import feature_matrix
+from sptclass.motion.fits import Fits
 from sptclass.motion.immobility import hold_still
 from sptclass.motion.paper_features import paper_features
+from sptclass.motion.paths import Paths
 from sptclass.simulate import flaws
-from sptclass.simulate.camera import balanced_labels, observe
+from sptclass.simulate.camera import SUBSTEPS, balanced_labels, observe
+from sptclass.simulate.processes import ProcessRanges
 
 TRIAL_TRACKS = 180
 
@@ -40,19 +45,29 @@ class Trial:
     positions_px: Floats
     paper: Floats  # the paper's features
 
+    def features(self) -> Floats:
+        fits = Fits(Paths.of(self.positions_px), self.conditions.blur)
+        return feature_matrix(fits, self.paper, 1 if self.conditions.pixels_known else np.nan)
+
+
+def _plain_camera(rng: Generator, settings: TrainingSettings) -> tuple[Camera, ProcessRanges]:
+    camera, ranges = draw_camera(rng, settings), process_ranges(settings)
+    if camera.noise_free:  # such tracks come from a simulator, most likely the paper's
+        camera = replace(camera, blur=0, substeps=1, stated_blur=camera.stated_blur and 0)
+        return camera, with_papers_pauses(ranges, camera.n_frames)
+    # An unknown blur is a full one, as the estimate of the error assumes.
+    blur = 1 if camera.stated_blur is None else camera.blur
+    return replace(camera, blur=blur, substeps=max(camera.substeps, SUBSTEPS)), ranges
+
 
 def draw_trial(rng: Generator, settings: TrainingSettings) -> Trial:
-    camera, n = draw_camera(rng, settings), TRIAL_TRACKS
-    ranges = process_ranges(settings)
-    if camera.noise_free:  # then they come from a simulator, most likely the paper's
-        camera = replace(camera, blur=0, substeps=1, stated_blur=camera.stated_blur and 0)
-        ranges = with_papers_pauses(ranges, camera.n_frames)
-    elif camera.stated_blur is None:
-        camera = replace(camera, blur=1, substeps=4)  # as the estimate of the error assumes
+    (camera, ranges), n = _plain_camera(rng, settings), TRIAL_TRACKS
     labels = balanced_labels(n, len(CLASSES))
     step_px, noise_px = draw_scales(rng, n, settings, usual_share=0.55)
     noise_px *= (labels == STUCK) | (not camera.noise_free)
     paths = steady_paths(rng, labels, camera, ranges)
+    if camera.noise_free:
+        paths[labels == OU, 0] = 0  # the paper's start at the centre, and its forest counts on that
     positions = observe(rng, paths * step_px[:, None, None, None], camera.blur, noise_px)
     gap_share = rng.uniform(0, MOST_GAP_SHARE, n) * flaws.some(rng, n, 0.3)
     positions = flaws.miss_frames(rng, positions, gap_share)

@@ -20,11 +20,9 @@ class Acquisition:
     @classmethod
     def of(cls, tracks: Tracks, immobility_px: float, stride: int) -> "Acquisition":
         """`stride` is the frames from one observation to the next."""
-        exposure_s = tracks.calibration.exposure_s
         interval_s = (tracks.calibration.frame_interval_s or np.nan) * stride
-        blur = None if exposure_s is None else exposure_s and exposure_s / interval_s
         return cls(
-            blur=None if blur is None or np.isnan(blur) else min(blur, 1.0),
+            blur=_exposed_share(tracks.calibration.exposure_s, interval_s),
             px_per_unit=tracks.px_per_unit or (tracks.um_per_unit or np.nan) / PAPER_PIXEL_UM,
             immobility_px=immobility_px,
             um_per_unit=tracks.um_per_unit or np.nan,
@@ -35,3 +33,11 @@ class Acquisition:
     def threshold(self) -> float:
         """The immobility threshold in the positions' unit; 0 if pixels cannot be told."""
         return 0.0 if np.isnan(self.px_per_unit) else self.immobility_px / self.px_per_unit
+
+
+def _exposed_share(exposure_s: float | None, interval_s: float) -> float | None:
+    if exposure_s == 0:
+        return 0.0  # whatever the interval
+    if exposure_s is None or np.isnan(interval_s):
+        return None
+    return min(exposure_s / interval_s, 1.0)

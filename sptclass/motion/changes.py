@@ -36,10 +36,10 @@ def _best_cuts(linked: Linked, pieces: Pieces, blur: float | None) -> Ints:
     """At most one cut a window, as the row at which the later stretch starts."""
     pieces = pieces[pieces.n_points >= 2 * SHORTEST_SEGMENT]
     owner, windows = _windows(pieces)
-    scales = _Scales.of(linked, windows, blur)
-    cuts, gains = _scan(scales)
+    balance = _Balance.of(linked, windows, blur)
+    cuts, gains = _scan(balance)
     tried = np.flatnonzero(gains > LEAST_GAIN - _PROMISE)
-    cuts, gains = _nudge(scales, tried, cuts[tried], gains[tried])
+    cuts, gains = _nudge(balance, tried, cuts[tried], gains[tried])
     good = gains > LEAST_GAIN
     return _without_rivals(owner[tried][good], cuts[good], gains[good])
 
@@ -55,7 +55,7 @@ def _windows(pieces: Pieces) -> tuple[Ints, Pieces]:
 
 
 @dataclass(frozen=True)
-class _Scales:
+class _Balance:
     """Weighs a window in two parts against the same window whole."""
 
     linked: Linked
@@ -65,7 +65,7 @@ class _Scales:
     whole: Floats
 
     @classmethod
-    def of(cls, linked: Linked, windows: Pieces, blur: float | None) -> "_Scales":
+    def of(cls, linked: Linked, windows: Pieces, blur: float | None) -> "_Balance":
         least_step = np.zeros(len(windows))
         for indices, positions in linked.batches(windows):
             paths = Paths.of(positions)
@@ -96,23 +96,23 @@ def _evidence(linked: Linked, pieces: Pieces, blur: float | None, least_step: Fl
     return evidence
 
 
-def _scan(scales: _Scales) -> tuple[Ints, Floats]:
+def _scan(balance: _Balance) -> tuple[Ints, Floats]:
     """The best of evenly spaced cuts in each window."""
-    room = scales.windows.n_points - 2 * SHORTEST_SEGMENT
+    room = balance.windows.n_points - 2 * SHORTEST_SEGMENT
     n_cuts = room // _SCAN_STEP + 1
     window, place = enumerate_runs(n_cuts)
-    first = scales.windows.start + SHORTEST_SEGMENT + room % _SCAN_STEP // 2
+    first = balance.windows.start + SHORTEST_SEGMENT + room % _SCAN_STEP // 2
     cuts = first[window] + place * _SCAN_STEP
-    gains = scales.gains(window, cuts)
+    gains = balance.gains(window, cuts)
     best = np.lexsort((gains, window))[np.cumsum(n_cuts) - 1]
     return cuts[best], gains[best]
 
 
-def _nudge(scales: _Scales, window: Ints, cuts: Ints, gains: Floats) -> tuple[Ints, Floats]:
+def _nudge(balance: _Balance, window: Ints, cuts: Ints, gains: Floats) -> tuple[Ints, Floats]:
     """Move each cut uphill in shrinking steps."""
     for nudge in _NUDGES:
         places = np.stack([cuts, cuts - nudge, cuts + nudge])
-        moved = scales.gains(np.tile(window, 2), places[1:].ravel())
+        moved = balance.gains(np.tile(window, 2), places[1:].ravel())
         scores = np.vstack([gains, moved.reshape(2, -1)])
         cuts, gains = np.choose(scores.argmax(axis=0), places), scores.max(axis=0)
     return cuts, gains

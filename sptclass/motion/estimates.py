@@ -48,7 +48,8 @@ def _free_variances(fits: Fits, drifting: Bools) -> tuple[Floats, Floats]:
     drift = squared(velocity) * spectrum.drift_power / 2
     power = spectrum.power + drift - (spectrum.drift_overlap * velocity.conj()).real
     step_variance, jitter = _fit_line(spectrum, np.maximum(power, 1e-12 * spectrum.terms))
-    return step_variance, np.maximum(jitter + fits.assumed_blur / 6 * step_variance, 0)
+    noise_variance = np.maximum(jitter + fits.assumed_blur / 6 * step_variance, 0)
+    return step_variance, noise_variance * (fits.gaussian.free.noise_variance > 0)
 
 
 def _trapped(fits: Fits, trapped: Bools) -> tuple[Floats, Floats]:

@@ -47,7 +47,7 @@ def fit_pauses(paths: Paths, free: Fit, blur: float) -> PauseFit:
         capped_evidence=_average(_over_frames(gain.clip(max=_MOST_PER_STEP)))[0]
         + _FITTED_ADVANTAGE,
         n_jumps=(weights * _over_frames(moved[:, :-1])).sum(axis=0) / steps_per_jump,
-        noise_variance=(weights * noise[:-1]).sum(axis=0),
+        noise_variance=(weights * noise[:-1] * (noise[:-1] > _LEAST_VARIANCE)).sum(axis=0).round(9),
     )
 
 
