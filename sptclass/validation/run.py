@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 from sptclass.batch.pool import available_cores
 from sptclass.classify.model import model_identity
 from sptclass.data import Progress, no_progress
+from sptclass.errors import InputError
 from sptclass.validation import model_experiments, paper_experiments, switching_experiments
 from sptclass.validation.baselines import baselines
 from sptclass.validation.examples import Cloud, embedding
@@ -57,6 +58,9 @@ def validate(settings: ValidationSettings, progress: Progress = no_progress) -> 
     for result in Parallel(workers, return_as="generator", batch_size=1)(tasks):
         results.append(result)
         progress("Validating", len(results), len(tasks))
+    if model_identity(settings.model) != checksum:
+        problem = "This model was replaced while it was being validated."
+        raise InputError(settings.model, problem, "Run the command again.")
     scores = {key: score for part in results[: len(EXPERIMENTS)] for key, score in part.items()}
     embeddings = dict(zip(lengths, results[len(EXPERIMENTS) :], strict=True))
     return Validation(settings, checksum, scores, embeddings)

@@ -6,7 +6,8 @@ import pytest
 
 from sptclass.batch.manifest import seal
 from sptclass.cli import execute
-from sptclass.validation import files
+from sptclass.errors import InputError
+from sptclass.validation import files, run
 from sptclass.validation.published import published_scores
 from sptclass.validation.run import validate
 from sptclass.validation.settings import ValidationSettings
@@ -29,10 +30,10 @@ def command(validation, monkeypatch, capsys):
     """`sptclass validate --quick`, with the experiments already done."""
     monkeypatch.setattr(files, "validate", lambda settings, progress: validation)
 
-    def run(*arguments):
+    def call(*arguments):
         return execute(["validate", "--quick", *map(str, arguments)]), capsys.readouterr().err
 
-    return run
+    return call
 
 
 @pytest.fixture
@@ -121,3 +122,12 @@ def test_an_output_that_is_a_file_is_refused(command, tmp_path):
 def test_a_wrong_option_leaves_nothing_behind(command, tmp_path, option, value, status):
     assert command("-o", tmp_path / "out", option, value)[0] == status
     assert list(tmp_path.iterdir()) == []
+
+
+def test_figures_of_two_models_are_never_mixed(monkeypatch):
+    checksums = iter(("before", "after"))
+    monkeypatch.setattr(run, "model_identity", lambda model: next(checksums))
+    monkeypatch.setattr(run, "EXPERIMENTS", ())
+    monkeypatch.setattr(run.paper_experiments, "IMPORTANCE_LENGTHS", (70,))
+    with pytest.raises(InputError, match="replaced while"):
+        validate(ValidationSettings(quick=True))
