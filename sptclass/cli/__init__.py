@@ -48,7 +48,9 @@ def execute(arguments: Sequence[str]) -> int:
         display.error(str(error))
         return FAILED
     except KeyboardInterrupt:
-        display.say("Stopped. Finished results are kept: the same command goes on from here.")
+        display.say("Stopped.")
+        if arguments[0] == "run":
+            display.say("Finished results are kept: the same command goes on from here.")
         return INTERRUPTED
 
 

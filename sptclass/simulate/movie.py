@@ -85,7 +85,7 @@ class SimulatedMovie:
         glass, middle = self.settings.background
         return glass + (middle - glass) * cell
 
-    def _spot_light(self, index: int) -> Floats:
+    def _spot_light(self, index: int) -> Pixels:
         lit = self._lit[:, index]
         substeps_px = self._paths_px[lit, index]
         laps = self._laps(substeps_px.mean(axis=1, keepdims=True))

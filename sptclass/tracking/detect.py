@@ -44,7 +44,7 @@ def detect(movie: Movie, frames: Sequence[int], spot_size_px: float, threshold: 
         bright.append(np.flatnonzero(filtered >= np.float32(threshold)) + plane * filtered.size)
     planes, rows, columns = _maxima(quality, np.concatenate(bright))
     counts = np.bincount(planes, minlength=1)
-    check_spot_count(movie, frames[counts.argmax()], counts.max())
+    check_spot_count(movie, frames[int(counts.argmax())], counts.max())
     x, y = _subpixel(quality, planes, rows, columns)
     spots = Spots(np.asarray(frames)[planes], x, y, quality[planes, rows, columns].astype(float))
     return spots[spots.reading_order()]

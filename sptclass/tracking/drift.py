@@ -43,7 +43,7 @@ def measure_drift(tracks: Tracks) -> Floats | None:
     steps, n_frames = one_frame_steps(tracks), len(tracks.frames)
     if not steps.shift.any() or steps.track[-1] + 1 < FEWEST_VOTES:
         return None
-    velocity = np.zeros((2, n_frames))
+    velocity: Floats = np.zeros((2, n_frames))
     # Stuck and confined spots mark the field best, but show as such only once most drift is gone.
     for _ in range(3):
         wander = _wander(replace(steps, shift=steps.shift - velocity[:, steps.frame]))

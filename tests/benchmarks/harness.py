@@ -1,4 +1,4 @@
-"""What every benchmark shares. A benchmark is a module with `measure(scratch)`, yielding figures."""
+"""What benchmarks share. Each is a module with `measure(scratch)`, which yields figures."""
 
 import subprocess
 import sys
