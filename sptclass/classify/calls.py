@@ -88,6 +88,12 @@ def _ctrw_prior(noise_share: Floats) -> Floats:
     return 0.05 + 0.95 / (1 + (noise_share / 1.3) ** 6)
 
 
+def _one_leap(features: Floats, labels: Ints) -> Bools:
+    """A CTRW with over half of its motion in one step may as well be a wrong link."""
+    longest, n_points = (features[:, FEATURES.index(name)] for name in ("longest_step", "n_points"))
+    return (labels == CTRW) & (longest > n_points / 2)
+
+
 def _lost_in_error(features: Floats, labels: Ints) -> Bools:
     """Slow free motion cannot be told from FBM or CTRW when most of a step is error."""
     pause_gain, step_px = (features[:, FEATURES.index(name)] for name in ("pause_gain", "step_px"))
@@ -104,7 +110,7 @@ def _model_calls(model: Model, features: Floats) -> Calls:
         gains[stuck] = screen.contributions(np.full(len(labels), STILL))[stuck]
     doubts = (
         ((features < model.familiar[0]) | (features > model.familiar[1])).any(axis=1),
-        screen.probabilities()[:, MIXED] > MOST_MIXED,
+        (screen.probabilities()[:, MIXED] > MOST_MIXED) | _one_leap(features, labels),
         _lost_in_error(features, labels),
         probabilities.max(axis=1) < CLEAR,
     )

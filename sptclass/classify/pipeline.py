@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sptclass.classify.calls import Calls, Classifier
+from sptclass.classify.calls import TOO_NOISY, Calls, Classifier
 from sptclass.classify.confusion import cell_conditions
 from sptclass.classify.model import load_model, model_identity
 from sptclass.classify.notes import choices, warnings_about
@@ -72,6 +72,9 @@ def _confusion(classifier: Classifier, linked: Linked, segments: Pieces, calls: 
         # Estimates under the paper's classes would be as wrong as those are on a camera's tracks.
         judge = replace(classifier, model=load_model("default"))
         table, calls = paper_confusion(), call_pieces(judge, linked, segments[sample])
+    # FBM and CTRW read some of the error as motion. Where they may well be slow BM, go half way.
+    halfway = np.sqrt(calls["step"] * calls["free_step"])
+    calls["step"] = np.where(calls["doubt"] == TOO_NOISY, halfway, calls["step"])
     matrix = table.expected(cell_conditions(calls["label"], calls, classifier.acquisition))
     if classifier.model is None:  # the paper has no stuck spots, and never calls one
         matrix[:, STUCK] = 0

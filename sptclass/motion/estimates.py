@@ -14,6 +14,7 @@ def estimate(fits: Fits, labels: Ints) -> dict[str, Floats]:
     """Each segment's figures under the process that `labels` gives it; NaN where none applies.
 
     `step` is the process's own scale: √(2 D Δt), but for CTRW the size of a jump.
+    `free_step` is that of free motion, whatever the label.
     """
     paths, gaussian = fits.paths, fits.gaussian
     free, free_noise = _free_variances(fits, drifting=labels == DIR)
@@ -34,6 +35,7 @@ def estimate(fits: Fits, labels: Ints) -> dict[str, Floats]:
         "alpha": np.where(labels == STUCK, np.nan, 2 * fractional.parameter),
         "noise": np.sqrt(np.choose(labels, [*noises, trapped_noise, stuck_noise])) * paths.scale,
         "step": np.sqrt(step_variance / jump_rate) * paths.scale,
+        "free_step": np.sqrt(free) * paths.scale,
         "hurst": only(FBM, fractional.parameter),
         "radius": only(OU, np.sqrt(2 * gaussian.confined_variance()) * paths.scale),
         "speed": only(DIR, speed * paths.scale),

@@ -44,8 +44,9 @@ class Linked:
     def of(cls, tracks: Tracks) -> Self:
         spots = tracks.spots
         linked = spots["track_id"].to_numpy() != UNLINKED
+        rows = slice(None) if linked.all() else linked  # a slice copies nothing
         track_id, frame, x, y = (
-            spots[name].to_numpy()[linked] for name in ("track_id", "frame", "x", "y")
+            spots[name].to_numpy()[rows] for name in ("track_id", "frame", "x", "y")
         )
         advances = np.diff(frame)[np.diff(track_id) == 0]
         stride = 1 if (advances == 1).any() else max(1, int(np.gcd.reduce(advances)))

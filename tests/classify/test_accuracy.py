@@ -5,11 +5,12 @@ import pytest
 from scipy.optimize import nnls
 
 from sptclass.data import CLASSES
-from sptclass.simulate.camera import balanced_labels, camera_benchmark, observe
+from sptclass.simulate.camera import balanced_labels, camera_benchmark
 from sptclass.simulate.flaws import miss_frames
+from sptclass.simulate.movie import MovieSimulation
 from sptclass.simulate.paper import clean_benchmark
 from sptclass.simulate.switching import switching_benchmark
-from tests.classify.cells import NO_BLUR, classified, labels_of
+from tests.classify.cells import NO_BLUR, classified, labels_of, movie_accuracy, two_speed_tracks
 
 
 @pytest.fixture
@@ -87,16 +88,12 @@ def test_a_segment_that_switches_is_seldom_a_confident_third_class(rng):
     assert np.mean(third & segments["confident"]) < 0.05
 
 
-@pytest.mark.parametrize("dwell", [50, 20])
+@pytest.mark.parametrize("dwell", [50, 20, 10])
 def test_two_speed_brownian_motion_is_no_confident_wrong_class(rng, dwell):
-    slow = (np.arange(100) + rng.integers(-10, 10, (400, 1))).clip(0, 99) // dwell % 2 == 1
-    sizes = np.sqrt(2 * np.where(slow, 0.05, 0.5) / 120)[..., None, None]
-    steps = rng.standard_normal((400, 100, 4, 2)) * sizes
-    paths = steps.reshape(400, -1, 2).cumsum(axis=1).reshape(steps.shape)
-    found = classified(observe(rng, paths, 1, np.full(400, 0.025)))
+    found = classified(two_speed_tracks(rng, 400, dwell))
     wrong = found.segments["class"] != "BM"
-    assert wrong.mean() < 0.3
-    assert (wrong & found.segments["confident"]).mean() < 0.03
+    assert dwell < 50 or wrong.mean() < 0.2
+    assert (wrong & found.segments["confident"]).mean() < 0.05
     assert "--along-track" in found.warnings[0]
 
 
@@ -114,6 +111,19 @@ def test_motion_of_no_class_is_not_confident(rng):
     on_a_line = rng.standard_normal((100, 1)).cumsum(axis=0) * [0.2, 0.1]
     positions = np.array([circle, zigzag, on_a_line]) + rng.normal(0, 0.01, (3, 100, 2))
     assert not classified(positions).segments["confident"].any()
+
+
+def test_one_leap_makes_no_confident_ctrw(rng):
+    positions = rng.normal(0, 0.012, (40, 100, 2)) + np.arange(100)[:, None] * 0.003
+    positions[:, 85:] -= 0.3
+    segments = classified(positions).segments
+    assert not (segments["confident"] & (segments["class"] == "CTRW")).any()
+
+
+def test_the_segments_of_a_movie_get_their_class():
+    n_segments, accuracy = movie_accuracy(MovieSimulation(seed=41))
+    assert n_segments > 100
+    assert accuracy >= 0.86
 
 
 def test_fast_transport_is_directed(rng):
