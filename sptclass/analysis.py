@@ -71,7 +71,7 @@ def classify_whole(tracks: Tracks, settings: Settings, source: str) -> Cell:
 
 def _cell(whole: _Field, tracks: Tracks, roi: Roi | None) -> Cell:
     # Late, since it brings pandas, and tracking can start without.
-    from sptclass.classify.pipeline import classify_tracks
+    from sptclass.classifier.pipeline import classify_tracks
 
     motion = whole.settings.motion
     drift = whole.drift

@@ -14,7 +14,7 @@ from sptclass.batch.manifest import Manifest, digest, seal
 from sptclass.batch.plan import plan_jobs
 from sptclass.batch.results import SavedResult
 from sptclass.batch.sheet import Sheet, read_sheet
-from sptclass.classify.model import model_identity
+from sptclass.classifier.model import model_identity
 from sptclass.errors import InputError
 from sptclass.report.files import STUDY_FILES, write_study
 from sptclass.settings import BatchSettings, Settings

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from sptclass.classify.settings import TrainingSettings
+from sptclass.classifier.settings import TrainingSettings
 from sptclass.cli import display
 from sptclass.cli.options import FLAT, OUTPUT
 
@@ -20,7 +20,7 @@ def train(
     output
         The model file to write. It must not exist yet.
     """
-    from sptclass.classify.training import train
+    from sptclass.classifier.training import train
 
     with display.writing(output) as draft, display.one_bar() as progress:
         train(training, draft, progress)

@@ -8,7 +8,7 @@ from pathlib import Path
 from sptclass import __version__
 from sptclass.batch.folder import check_free, claimed, fresh_folder, publish, writing
 from sptclass.batch.manifest import Manifest, seal
-from sptclass.classify.model import model_identity
+from sptclass.classifier.model import model_identity
 from sptclass.data import Progress, no_progress
 from sptclass.errors import OutputError
 from sptclass.validation.page import validation_page

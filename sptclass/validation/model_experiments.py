@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sptclass.classify.pipeline import classify_tracks
+from sptclass.classifier.pipeline import classify_tracks
 from sptclass.data import (
     CLASSES,
     IMMOBILE,

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from sptclass.classify.forest import Forest
+from sptclass.classifier.forest import Forest
 from sptclass.data import MOTION_CLASSES, Floats, Ints
 from sptclass.motion.estimates import DIR
 from sptclass.motion.immobility import hold_still

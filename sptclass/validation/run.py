@@ -7,7 +7,7 @@ from functools import partial
 from joblib import Parallel, delayed
 
 from sptclass.batch.pool import available_cores
-from sptclass.classify.model import model_identity
+from sptclass.classifier.model import model_identity
 from sptclass.data import Progress, no_progress
 from sptclass.errors import InputError
 from sptclass.validation import model_experiments, paper_experiments, switching_experiments

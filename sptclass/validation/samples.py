@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.random import Generator, SeedSequence
 
-from sptclass.classify.forest import Forest
-from sptclass.classify.paper_model import fit_paper_forest, paper_forest
+from sptclass.classifier.forest import Forest
+from sptclass.classifier.paper_model import fit_paper_forest, paper_forest
 from sptclass.simulate.camera import KnownTracks, balanced_labels
 from sptclass.simulate.paper import clean_benchmark
 from sptclass.validation.published import USUAL_LENGTH

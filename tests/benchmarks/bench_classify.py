@@ -6,13 +6,13 @@ import tracemalloc
 
 import numpy as np
 
-from sptclass.classify.paper_model import fit_paper_forest
-from sptclass.classify.pipeline import classify_tracks
+from sptclass.classifier.paper_model import fit_paper_forest
+from sptclass.classifier.pipeline import classify_tracks
 from sptclass.settings import MotionSettings
 from sptclass.simulate.camera import balanced_labels, camera_benchmark
 from sptclass.simulate.switching import switching_benchmark
 from tests.benchmarks.harness import Figure, best_seconds
-from tests.classify.cells import as_tracks
+from tests.classifier.cells import as_tracks
 from tests.motion import by_hand
 from tests.paths import ROOT
 
@@ -20,7 +20,7 @@ N_SEGMENTS, N_LOOPED = 100_000, 1000
 FIRST_CELL = """
 import time, numpy as np
 from sptclass.simulate.camera import balanced_labels, camera_benchmark
-from tests.classify.cells import classified
+from tests.classifier.cells import classified
 positions = camera_benchmark(np.random.default_rng(1), balanced_labels(480), 100).positions_um
 start = time.perf_counter()
 classified(positions)

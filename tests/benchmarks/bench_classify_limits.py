@@ -8,7 +8,7 @@ from sptclass.simulate.camera import balanced_labels, camera_benchmark
 from sptclass.simulate.movie import MovieSimulation
 from sptclass.simulate.switching import switching_benchmark
 from tests.benchmarks.harness import Figure
-from tests.classify.cells import classified, labels_of, movie_accuracy, two_speed_tracks
+from tests.classifier.cells import classified, labels_of, movie_accuracy, two_speed_tracks
 
 N = 3000
 MIXES = ((20, 20, 20, 20, 20, 0), (50, 20, 10, 10, 10, 0), (10, 10, 10, 30, 30, 10))

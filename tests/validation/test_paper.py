@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sptclass.api import classify
-from sptclass.classify.paper_model import paper_forest
+from sptclass.classifier.paper_model import paper_forest
 from sptclass.motion.estimates import BM, DIR
 from sptclass.motion.paper_features import paper_features
 from sptclass.simulate.camera import KnownTracks, balanced_labels

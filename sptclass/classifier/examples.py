@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from sptclass.classify.confusion import NOISE_PX, STEP_PX, THRESHOLD_PX
-from sptclass.classify.model import MIXED, STEADY, STILL
-from sptclass.classify.settings import TrainingSettings
+from sptclass.classifier.confusion import NOISE_PX, STEP_PX, THRESHOLD_PX
+from sptclass.classifier.model import MIXED, STEADY, STILL
+from sptclass.classifier.settings import TrainingSettings
 from sptclass.data import Floats, Ints
 from sptclass.motion.estimates import BM, CTRW, DIR, OU, STUCK
 from sptclass.motion.features import feature_matrix

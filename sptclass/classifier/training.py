@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from sptclass.classify.calls import class_probabilities
-from sptclass.classify.confusion import ConfusionTable
-from sptclass.classify.examples import NO_CLASS, Examples, draw_examples
-from sptclass.classify.forest import Forest
-from sptclass.classify.model import MIXED, Model, part_arrays, save_model
-from sptclass.classify.paper_model import LENGTHS, fit_paper_forest, nearest_length
-from sptclass.classify.settings import TrainingSettings
-from sptclass.classify.trials import TRIAL_TRACKS, Trial, draw_trial, tabulate
+from sptclass.classifier.calls import class_probabilities
+from sptclass.classifier.confusion import ConfusionTable
+from sptclass.classifier.examples import NO_CLASS, Examples, draw_examples
+from sptclass.classifier.forest import Forest
+from sptclass.classifier.model import MIXED, Model, part_arrays, save_model
+from sptclass.classifier.paper_model import LENGTHS, fit_paper_forest, nearest_length
+from sptclass.classifier.settings import TrainingSettings
+from sptclass.classifier.trials import TRIAL_TRACKS, Trial, draw_trial, tabulate
 from sptclass.data import Floats, Ints, Progress, no_progress
 from sptclass.motion.estimates import STUCK
 from sptclass.motion.features import ALWAYS_FAMILIAR, FEATURES, N_SCALE_FREE

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from sptclass.classify.calls import Calls, Classifier
-from sptclass.classify.table import call_pieces, tabulate_calls
+from sptclass.classifier.calls import Calls, Classifier
+from sptclass.classifier.table import call_pieces, tabulate_calls
 from sptclass.motion.changes import find_stretches
 from sptclass.motion.estimates import STUCK
 from sptclass.motion.segments import Linked, Pieces, enumerate_runs

@@ -4,7 +4,7 @@ import pytest
 from sptclass.simulate.camera import balanced_labels, camera_benchmark
 from sptclass.simulate.flaws import miss_frames
 from sptclass.simulate.switching import switching_benchmark
-from tests.classify.cells import NO_BLUR, classified, labels_of
+from tests.classifier.cells import NO_BLUR, classified, labels_of
 
 
 @pytest.fixture

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from sptclass.classify.confusion import (
+from sptclass.classifier.confusion import (
     MOST_GAP_SHARE,
     Conditions,
     ConfusionTable,
 )
-from sptclass.classify.examples import (
+from sptclass.classifier.examples import (
     Camera,
     draw_camera,
     draw_scales,
@@ -21,7 +21,7 @@ from sptclass.classify.examples import (
     steady_paths,
     with_papers_pauses,
 )
-from sptclass.classify.settings import TrainingSettings
+from sptclass.classifier.settings import TrainingSettings
 from sptclass.data import CLASSES, Floats, Ints
 from sptclass.motion.estimates import OU, STUCK
 from sptclass.motion.features import feature_matrix

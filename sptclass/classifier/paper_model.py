@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from sptclass.classify.confusion import ConfusionTable
-from sptclass.classify.forest import MOST_LEAVES, Forest
-from sptclass.classify.model import SHIPPED, read_part
+from sptclass.classifier.confusion import ConfusionTable
+from sptclass.classifier.forest import MOST_LEAVES, Forest
+from sptclass.classifier.model import SHIPPED, read_part
 from sptclass.motion.paper_features import paper_features
 
 N_TREES, N_TRACKS = 10, 5000

@@ -10,7 +10,7 @@ from sptclass.simulate.flaws import miss_frames
 from sptclass.simulate.movie import MovieSimulation
 from sptclass.simulate.paper import clean_benchmark
 from sptclass.simulate.switching import switching_benchmark
-from tests.classify.cells import NO_BLUR, classified, labels_of, movie_accuracy, two_speed_tracks
+from tests.classifier.cells import NO_BLUR, classified, labels_of, movie_accuracy, two_speed_tracks
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sptclass.classify.calls import DOUBTS, Calls, Classifier
+from sptclass.classifier.calls import DOUBTS, Calls, Classifier
 from sptclass.data import CLASSES, Floats
 from sptclass.motion.acquisition import Acquisition
 from sptclass.motion.features import FEATURES

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sptclass.classify.forest import Forest, Walk
-from sptclass.classify.model import MIXED, STILL, Model
+from sptclass.classifier.forest import Forest, Walk
+from sptclass.classifier.model import MIXED, STILL, Model
 from sptclass.data import Bools, Floats, Ints
 from sptclass.motion.acquisition import Acquisition
 from sptclass.motion.estimates import BM, CTRW, FBM, STUCK, estimate

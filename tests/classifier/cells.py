@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sptclass import api
-from sptclass.classify.pipeline import classify_tracks
+from sptclass.classifier.pipeline import classify_tracks
 from sptclass.data import CLASSES, Calibration, Tracks
 from sptclass.settings import MotionSettings
 from sptclass.simulate.camera import SUBSTEPS, observe

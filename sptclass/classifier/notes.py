@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sptclass.classify.calls import TOO_NOISY, UNFAMILIAR, UNSTEADY, Calls
-from sptclass.classify.paper_model import nearest_length
+from sptclass.classifier.calls import TOO_NOISY, UNFAMILIAR, UNSTEADY, Calls
+from sptclass.classifier.paper_model import nearest_length
 from sptclass.data import PAPER_PIXEL_UM, Chosen, Tracks
 from sptclass.motion.acquisition import Acquisition
 from sptclass.settings import MotionSettings

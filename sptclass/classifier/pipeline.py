@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from sptclass.classify.calls import TOO_NOISY, Calls, Classifier
-from sptclass.classify.confusion import cell_conditions
-from sptclass.classify.model import load_model, model_identity
-from sptclass.classify.notes import choices, warnings_about
-from sptclass.classify.paper_model import paper_confusion, paper_forest
-from sptclass.classify.states import classify_states
-from sptclass.classify.table import call_pieces, tabulate_calls
+from sptclass.classifier.calls import TOO_NOISY, Calls, Classifier
+from sptclass.classifier.confusion import cell_conditions
+from sptclass.classifier.model import load_model, model_identity
+from sptclass.classifier.notes import choices, warnings_about
+from sptclass.classifier.paper_model import paper_confusion, paper_forest
+from sptclass.classifier.states import classify_states
+from sptclass.classifier.table import call_pieces, tabulate_calls
 from sptclass.data import CLASSES, Chosen, Floats, Tracks
 from sptclass.motion.acquisition import Acquisition
 from sptclass.motion.estimates import STUCK

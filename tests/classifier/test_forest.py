@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
-from sptclass.classify.forest import Forest
-from sptclass.classify.paper_model import fit_paper_forest, nearest_length, paper_forest
-from sptclass.classify.settings import TrainingSettings
+from sptclass.classifier.forest import Forest
+from sptclass.classifier.paper_model import fit_paper_forest, nearest_length, paper_forest
+from sptclass.classifier.settings import TrainingSettings
 from sptclass.motion.paper_features import paper_features
 from sptclass.settings import LONGEST_SEGMENT, SHORTEST_SEGMENT
 from sptclass.simulate.camera import balanced_labels

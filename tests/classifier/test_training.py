@@ -5,13 +5,13 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from sptclass.classify.model import SHIPPED, model_identity
-from sptclass.classify.settings import TrainingSettings
-from sptclass.classify.training import train
+from sptclass.classifier.model import SHIPPED, model_identity
+from sptclass.classifier.settings import TrainingSettings
+from sptclass.classifier.training import train
 from sptclass.errors import InputError, SettingsError
 from sptclass.simulate.camera import balanced_labels, observe
 from sptclass.simulate.processes import ProcessRanges, unit_paths
-from tests.classify.cells import classified, labels_of
+from tests.classifier.cells import classified, labels_of
 
 SMALL = TrainingSettings(size=4000, trees=6, lengths=(50, 70), drift=(3, 4), seed=1)
 

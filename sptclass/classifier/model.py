@@ -13,8 +13,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from sptclass.classify.confusion import ConfusionTable
-from sptclass.classify.forest import Forest
+from sptclass.classifier.confusion import ConfusionTable
+from sptclass.classifier.forest import Forest
 from sptclass.data import MOTION_CLASSES, Floats
 from sptclass.errors import InputError, OutputError
 from sptclass.motion.features import FEATURES

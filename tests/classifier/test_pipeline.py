@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 from threadpoolctl import threadpool_limits
 
-from sptclass.classify.pipeline import classify_tracks
+from sptclass.classifier.pipeline import classify_tracks
 from sptclass.data import CLASSES, Calibration
 from sptclass.motion.features import MEANINGS
 from sptclass.settings import MotionSettings
 from sptclass.simulate.camera import balanced_labels, camera_benchmark
 from sptclass.simulate.flaws import miss_frames
-from tests.classify.cells import CAMERA, INTERVAL_S, as_tracks, classified
+from tests.classifier.cells import CAMERA, INTERVAL_S, as_tracks, classified
 
 PHYSICAL = ["d_um2_s", "loc_error_um", "confinement_radius_um", "speed_um_s", "mean_pause_s"]
 PROMISED = """track_id first_frame last_frame n_points class confident p_BM p_OU p_DIR p_FBM p_CTRW
