@@ -12,6 +12,7 @@ from sptclass.tracking.drift import one_frame_steps
 
 LONG_STEP = 0.8  # of the linking distance
 _LOW_SNR = 4.5  # the detector finds hardly any spot below 3
+_NEAR_THRESHOLD = 1.2
 _POOR_PRECISION_PX = 0.3
 _MANY_LONG_STEPS = 0.02
 _CROWDED = 0.2  # other spots within the linking distance, on average
@@ -90,8 +91,14 @@ def _pixel_locking(tracks: Tracks) -> float | None:
     return float(np.hypot(np.cos(phases).mean(axis=0), np.sin(phases).mean(axis=0)).mean())
 
 
+def _is_near_threshold(tracks: Tracks) -> bool:
+    """Then the spots that were found are only the brighter part of those there are."""
+    threshold, median = tracks.chosen.get("threshold"), _median(tracks, "quality")
+    return bool(threshold and median and median < _NEAR_THRESHOLD * float(threshold.value))
+
+
 def _signal_flags(quality: Quality, tracks: Tracks) -> Iterator[str]:
-    if quality.snr is not None and quality.snr < _LOW_SNR:
+    if quality.snr is not None and (quality.snr < _LOW_SNR or _is_near_threshold(tracks)):
         yield (
             f"The spots are faint (signal-to-noise {quality.snr:.1f}), so some are missed and "
             "tracks break. Use more laser power, a longer exposure or a brighter label."

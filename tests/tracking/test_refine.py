@@ -55,6 +55,16 @@ def test_no_spot_is_invented_in_a_frame_where_it_is_dark():
     assert spots["frame"].tolist() == np.flatnonzero(amplitude).tolist()
 
 
+def test_a_stuck_spot_that_bleaches_does_not_hop_to_a_faint_neighbour():
+    amplitude = np.array([[200] * 30 + [0] * 10, [70] * 40])
+    spots = tracked(
+        drawn([[(20, 20)] * 40, [(24.5, 20)] * 40], amplitude=amplitude),
+        threshold=100,
+        link_distance_px=6,
+    )
+    assert spots.spots["x"].to_numpy() == pytest.approx(20, abs=0.7)
+
+
 def test_lone_spots_are_joined():
     frames = drawn([line((10, 10), (30, 20))], amplitude=100 * (np.arange(40) % 2))
     assert track_lengths(tracked(frames, refine=False)) == []

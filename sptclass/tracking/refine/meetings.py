@@ -84,8 +84,7 @@ def _possible_swaps(model: StepModel, successor: Ints, reach_px: float) -> tuple
 
 def _traits(model: StepModel, successor: Ints, amplitude: Floats) -> list[Floats]:
     """Values, one a spot, whose mean may differ from one particle to the next."""
-    spots, squared = model.spots, model.squared_steps
-    length = np.sqrt(squared) + 1e-9
+    spots, length = model.spots, model.step_lengths + 1e-9
     heading = np.array([spots.x[successor] - spots.x, spots.y[successor] - spots.y]) / length
     persistence = (heading * heading[:, successor]).sum(axis=0)
     return [np.log(amplitude), np.sqrt(length), *heading, persistence]

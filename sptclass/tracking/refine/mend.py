@@ -12,6 +12,7 @@ from sptclass.tracking.refine.steps import StepModel
 from sptclass.tracking.spots import first_spots
 
 _FEWEST_DETECTIONS = 2
+_JOINING_ROUNDS = 2  # the second knows the step sizes without the wrong links of the first
 
 
 def mend(
@@ -24,7 +25,8 @@ def mend(
 
     reach_px = parameters.link_distance_px
     successor = link_frames(spots, reach_px)
-    successor = join_ends(model(successor), successor, parameters, area_px2)
+    for _ in range(_JOINING_ROUNDS):
+        successor = join_ends(model(successor), successor, spots.is_detected, parameters, area_px2)
     # A faint spot is believed only as part of a track that the engine saw by itself.
     track = first_spots(successor)
     keep = spots.is_detected | (np.bincount(track, spots.is_detected)[track] >= _FEWEST_DETECTIONS)

@@ -22,23 +22,31 @@ class StepModel:
         self.spots, self._parameters = spots, parameters
         self.chains = Chains(successor)
         onward = without_gaps(spots, successor)
-        squared = spots.squared_steps(np.arange(len(spots)), onward)
-        self.squared_steps = np.where(onward != NONE, squared, np.nan)
-        overall = squared[onward != NONE].mean() if (onward != NONE).any() else 1.0
-        sums = self.chains.running_sums(self.squared_steps)
+        lengths = np.sqrt(spots.squared_steps(np.arange(len(spots)), onward))
+        self.step_lengths = np.where(onward != NONE, lengths, np.nan)
+        overall = lengths[onward != NONE].mean() if (onward != NONE).any() else 1.0
+        sums = self.chains.running_sums(self.step_lengths)
         total, count = self.chains.window(sums, slice(None), -_WINDOW_STEPS, _WINDOW_STEPS - 1)
-        self._variance = (total + _BORROWED_STEPS * overall) / (count + _BORROWED_STEPS) / 2
+        # From lengths, not their squares, with which one wrong link would vouch for itself.
+        mean_length = (total + _BORROWED_STEPS * overall) / (count + _BORROWED_STEPS)
+        self._variance = mean_length**2 * 2 / np.pi
         self._error_variance = np.maximum(precision_px, 1e-3) ** 2
 
-    def variance(self, sources: Ints, targets: Ints) -> Floats:
+    def _step_variance(self, sources: Ints, targets: Ints) -> Floats:
         """Of a step between two spots, on one axis."""
         lag = self.spots.frame[targets] - self.spots.frame[sources]
         motion = lag * (self._variance[sources] + self._variance[targets]) / 2
         return motion + self._error_variance[sources] + self._error_variance[targets]
 
+    def sigmas(self, sources: Ints, targets: Ints) -> Floats:
+        """Each step's length in standard deviations."""
+        return np.sqrt(
+            self.spots.squared_steps(sources, targets) / self._step_variance(sources, targets)
+        )
+
     def surprise(self, sources: Ints, targets: Ints) -> Floats:
         """Minus the log of each step's probability density."""
-        variance = self.variance(sources, targets)
+        variance = self._step_variance(sources, targets)
         scale = variance * (_DEGREES_OF_FREEDOM - 2)
         tail = np.log1p(self.spots.squared_steps(sources, targets) / scale)
         return (
