@@ -14,6 +14,7 @@ import pandas as pd
 
 from sptclass import analysis, io
 from sptclass.batch import run_batch
+from sptclass.children import available_cores
 from sptclass.data import Calibration, Chosen, Pixels
 from sptclass.errors import InputError, SptclassError
 from sptclass.settings import BatchSettings, Settings
@@ -63,7 +64,7 @@ def track(
     the `chosen` values and the `warnings`.
     """
     chosen = _settings(settings, options)
-    threads = BatchSettings(jobs=jobs).jobs or os.cpu_count() or 1
+    threads = BatchSettings(jobs=jobs).jobs or available_cores()
     if isinstance(movie, str | os.PathLike):
         tracks = analysis.track_field(_only_field(Path(movie), chosen), chosen, threads=threads)
     else:

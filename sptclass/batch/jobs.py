@@ -10,10 +10,11 @@ from sptclass.batch.folder import DiskFullError, publish
 from sptclass.batch.listener import Listener
 from sptclass.batch.manifest import Manifest
 from sptclass.batch.plan import Job, legible
-from sptclass.batch.pool import available_cores, run_in_workers
+from sptclass.batch.pool import run_in_workers
 from sptclass.batch.results import SavedResult
 from sptclass.batch.stamps import Stamps
 from sptclass.batch.task import Outcome, Task, cell_name, perform
+from sptclass.children import available_cores
 from sptclass.errors import SptclassError
 from sptclass.fiji.process import release
 from sptclass.settings import BatchSettings, Settings

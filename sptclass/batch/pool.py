@@ -1,39 +1,23 @@
-"""Running tasks in worker processes on this machine.
+"""Running tasks in worker processes on this machine."""
 
-The workers are plain child processes. `multiprocessing` would run the caller's script again in
-each, and would lose every task when one of them crashes.
-"""
-
-import os
-import pickle
-import subprocess
-import sys
-import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from sptclass.batch.listener import Listener
 from sptclass.batch.task import Outcome, Task, failure
+from sptclass.children import Child
 
 WORKER_BYTES = 1 << 30
-JVM_BYTES = 1 << 30  # and twice the movie, which TrackMate holds whole
+JVM_BYTES = 2 << 30
 _CRASHED = (
     "The worker process stopped while analysing it, perhaps for lack of memory. "
     "Repeat the command with fewer --jobs."
 )
 
 Events = SimpleQueue[tuple["_Worker", Any]]
-
-
-def available_cores() -> int:
-    """Those that this process may use, which on a cluster's node are not all."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def count_workers(tasks: Sequence[Task], n_cores: int) -> int:
@@ -54,7 +38,7 @@ def run_in_workers(
     workers: list[_Worker] = []
     try:
         while waiting or any(worker.task for worker in workers):
-            workers = [worker for worker in workers if worker.is_alive]
+            workers = [worker for worker in workers if not worker.is_dismissed]
             workers += [_Worker(events) for _ in range(min(n_workers - len(workers), len(waiting)))]
             for worker in workers:
                 if waiting and not worker.task:
@@ -82,46 +66,21 @@ def _next_outcome(events: Events, listener: Listener) -> Iterator[tuple[Task, Ou
 
 
 def _memory_needed(task: Task) -> int:
-    if task.engine.engine != "trackmate" or not task.field.is_movie:
-        return WORKER_BYTES
-    movie_bytes = sum(path.stat().st_size for path in task.field.files if path.exists())
-    return WORKER_BYTES + JVM_BYTES + 2 * movie_bytes
+    return WORKER_BYTES + JVM_BYTES * (task.engine.engine == "trackmate" and task.field.is_movie)
 
 
-class _Worker:
-    """A child process. Its messages go to `events`, and None when it has ended."""
+class _Worker(Child):
+    """Its messages go to `events`, and None when it has ended."""
 
     def __init__(self, events: Events) -> None:
         self.task: Task | None = None
-        self.is_alive = True
-        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "sptclass.batch.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, **one_thread, "PYTHONPATH": os.pathsep.join(sys.path)},
-        )
-        threading.Thread(target=self._listen, args=(events,), daemon=True).start()
+        self.is_dismissed = False  # only once its end has been dealt with
+        super().__init__("sptclass.batch.worker", lambda message: events.put((self, message)))
 
     def start(self, task: Task) -> None:
-        assert self._process.stdin
         self.task = task
-        with suppress(OSError):  # a dead worker is reported by `_listen`
-            pickle.dump(task, self._process.stdin)
-            self._process.stdin.flush()
+        self.send(task)
 
     def end(self) -> None:
-        assert self._process.stdin
-        self.is_alive = False
-        self._process.kill()
-        self._process.wait()
-        with suppress(OSError):
-            self._process.stdin.close()
-
-    def _listen(self, events: Events) -> None:
-        assert self._process.stdout
-        with self._process.stdout as replies, suppress(Exception):
-            while True:
-                events.put((self, pickle.load(replies)))
-        events.put((self, None))
+        self.is_dismissed = True
+        super().end()

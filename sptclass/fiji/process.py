@@ -1,22 +1,20 @@
 """A headless Fiji in a child process, which can be timed out and always ends with its parent."""
 
 import atexit
-import os
-import pickle
-import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+from sptclass.children import Child
 from sptclass.errors import FijiError, SptclassError
 from sptclass.fiji import jvm
 from sptclass.fiji.locate import OLDEST_JAVA, Fiji, MavenEndpoint
 
 Result = TypeVar("Result")
+Reply = tuple[Any, SptclassError | str | None]  # a result, or what went wrong
 
 START_LIMIT_S = 180
 DOWNLOAD_LIMIT_S = 3600
@@ -37,64 +35,38 @@ class FijiProcess:
     def __init__(self, fiji: Fiji) -> None:
         self.fiji = fiji
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the child)
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "sptclass.fiji.child"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-        )
-        self._replies: SimpleQueue[tuple[Any, SptclassError | str | None]] = SimpleQueue()
-        threading.Thread(target=self._receive, daemon=True).start()
+        self._replies: SimpleQueue[Reply] = SimpleQueue()
+        self.child = Child("sptclass.fiji.child", self._take, self._log)
         limit_s = DOWNLOAD_LIMIT_S if isinstance(fiji, MavenEndpoint) else START_LIMIT_S
         self.java_version = self.call(jvm.start, fiji, limit_s=limit_s)
-
-    @property
-    def is_running(self) -> bool:
-        return self._child.poll() is None
 
     def call(
         self, function: Callable[..., Result], *arguments: Any, limit_s: float | None = None
     ) -> Result:
         """Run a module-level function in the child. Any failure ends the child."""
         try:
-            self._send(function, arguments)
+            self.child.send((function, arguments))
             result, failure = self._reply(limit_s)
             if failure is not None:
                 raise self._error(failure) if isinstance(failure, str) else failure
         except BaseException:
-            self.close()
+            self.child.end()
             raise
         return result
 
-    def close(self) -> None:
-        self._child.kill()
-        self._child.wait()
-        assert self._child.stdin
-        with suppress(OSError):
-            self._child.stdin.close()
-
-    def _send(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-        assert self._child.stdin
-        with suppress(OSError):  # a dead child is reported by `_receive`
-            pickle.dump((function, arguments), self._child.stdin)
-            self._child.stdin.flush()
-
-    def _reply(self, limit_s: float | None) -> tuple[Any, SptclassError | str | None]:
+    def _reply(self, limit_s: float | None) -> Reply:
         try:
             return self._replies.get(timeout=limit_s)
         except Empty:
             return None, f"no answer in {limit_s:g} s"
 
-    def _receive(self) -> None:
-        assert self._child.stdout
-        with self._child.stdout as replies, self._log:
-            with suppress(EOFError, pickle.UnpicklingError):
-                while True:
-                    self._replies.put(pickle.load(replies))
+    def _take(self, reply: Reply | None) -> None:
+        self._replies.put(reply or (None, f"Java stopped: {self._last_words()}"))
+
+    def _last_words(self) -> str:
+        with self._log:
             self._log.seek(0)
-            last_words = " ".join(self._log.read().decode(errors="replace").split())[-300:]
-        self._replies.put((None, f"Java stopped: {last_words}"))
+            return " ".join(self._log.read().decode(errors="replace").split())[-300:]
 
     def _error(self, failure: str) -> FijiError:
         remedy = next(remedy for sign, remedy in _REMEDIES.items() if sign in failure)
@@ -111,7 +83,7 @@ def running(fiji: Fiji) -> Iterator[FijiProcess]:
     """Sole use of this process's one Fiji, which is started if need be and then kept."""
     global _current
     with _turn:
-        if _current is None or _current.fiji != fiji or not _current.is_running:
+        if _current is None or _current.fiji != fiji or not _current.child.is_running:
             release()
             _current = FijiProcess(fiji)
         yield _current
@@ -121,4 +93,4 @@ def running(fiji: Fiji) -> Iterator[FijiProcess]:
 def release() -> None:
     """End this process's Fiji, if it has one."""
     if _current is not None:
-        _current.close()
+        _current.child.end()

@@ -6,7 +6,7 @@ from functools import partial
 
 from joblib import Parallel, delayed
 
-from sptclass.batch.pool import available_cores
+from sptclass.children import available_cores
 from sptclass.classifier.model import model_identity
 from sptclass.data import Progress, no_progress
 from sptclass.errors import InputError
