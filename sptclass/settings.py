@@ -39,7 +39,14 @@ def check_range(stage: object, name: str, low: float, high: float, *, whole: boo
     object.__setattr__(stage, name, int(value) if whole else float(value))
 
 
+def _fold_case(stage: object, name: str, *keywords: object) -> None:
+    value = getattr(stage, name)
+    if isinstance(value, str) and value.strip().lower() in keywords:
+        object.__setattr__(stage, name, value.strip().lower())
+
+
 def _check_choice(stage: object, name: str, *choices: object) -> None:
+    _fold_case(stage, name, *choices)
     value = getattr(stage, name)
     if value not in choices:
         listed = ", ".join(str(choice) for choice in choices if choice is not None)
@@ -152,6 +159,7 @@ class MotionSettings:
         _check_choice(self, "drift", True, False)
         _check_choice(self, "along_track", True, False)
         _check_text(self, "model")
+        _fold_case(self, "model", "default", "paper")
 
     @property
     def fewest_points(self) -> int:
@@ -227,7 +235,9 @@ class Settings:
 
 
 def _flattened(document: dict[str, Any]) -> dict[str, Any]:
-    if document.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+    if not document:
+        raise SettingsError("It holds no settings")
+    if int(str(document.pop("format_version", FORMAT_VERSION))) > FORMAT_VERSION:
         raise SettingsError("A newer sptclass wrote these settings; upgrade sptclass")
     options: dict[str, Any] = {}
     for key, entry in document.items():

@@ -22,6 +22,7 @@ def test_a_file_of_format_1_opens():
 
 def test_a_file_as_typed_gives_the_same(tmp_path):
     typed = "\ufeff# mine\r\n\r\nPixel-Size = 0.16\r\n[Motion]\r\nLENGTH = 50\r\nthreshold = 7\r\n"
+    typed += "engine = 'AUTO'\r\nmodel = 'Default'"
     expected = Settings().with_options(pixel_size_um=0.16, length=50, threshold=7.0)
     assert from_text(tmp_path, typed) == expected
 
@@ -35,6 +36,7 @@ def test_a_file_as_typed_gives_the_same(tmp_path):
         ("refine = 'no'", "--refine"),
         ("model = 3", "--model"),
         ("length = 50\n[motion]\nLength = 60", "twice"),
+        ("", "no settings"),
         ("format_version = 2", "upgrade"),
     ],
 )
