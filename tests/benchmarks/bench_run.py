@@ -22,7 +22,7 @@ from tests.paths import SAMPLES
 
 HERE = Path(__file__).parent
 FIJI = os.environ.get("SPTCLASS_FIJI")
-TRACKPY_MINMASS = 100
+TRACKPY_MINMASS = 50
 _RESULTS = count()
 
 

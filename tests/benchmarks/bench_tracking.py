@@ -23,7 +23,8 @@ MOVIES = {
 SEED = 701
 DISTANCES_PX = (4, 5, 6.5)
 THRESHOLDS = {3: (12, 14, 16, 18, 21), 4: (5, 6, 7, 8, 10)}  # by spot size
-MINMASSES = {5: (50, 65, 80, 100), 7: (50, 70, 90, 120)}  # by diameter
+MINMASSES = {5: (26, 30, 36, 50), 7: (56, 64, 76, 110)}  # by diameter
+TRACKPY_OPTIONS = {"separation": 4, "percentile": 96, "characterize": False}
 CALIBRATION = {"pixel_size": 0.1, "frame_interval": 1 / 30, "exposure": 1 / 30}
 
 
@@ -38,7 +39,7 @@ def trackmate_tables(frames):
 def trackpy_tables(frames):
     trackpy.quiet()
     for diameter, minmasses in MINMASSES.items():
-        spots = trackpy.batch(frames, diameter, minmass=min(minmasses), separation=4)
+        spots = trackpy.batch(frames, diameter, minmass=min(minmasses), **TRACKPY_OPTIONS)
         for minmass, distance in product(minmasses, DISTANCES_PX):
             linked = trackpy.link(spots[spots["mass"] >= minmass], distance, memory=2)
             yield linked.rename(columns={"x": "x_px", "y": "y_px", "particle": "track_id"})
