@@ -106,8 +106,8 @@ class TrackingSettings:
     """The Fiji folder, or a Maven endpoint to download. By default $SPTCLASS_FIJI, else the usual
     places."""
     spot_size_px: float | None = None
-    """Diameter of a spot, in pixels. By default 3, or the measured size if the spots are much
-    wider and no threshold is given."""
+    """Diameter of a spot, in pixels. By default 3; more if the spots are wide or faint and no
+    threshold is given."""
     threshold: float | None = None
     """The least quality of a spot, as in TrackMate's LoG detector. Chosen from the movie's noise
     if not given."""

@@ -21,6 +21,8 @@ _NOISE_FRAMES = 3
 _PICTURE_FRAMES = 24
 _MOST_SURVEY_PIXELS = 2**24  # in each run; large frames hold enough spots in fewer frames
 _WIDE_SIGMA_PX = 1.6
+_FAINT_THRESHOLDS = 1.5
+_SIZE_FOR_FAINT_PX = 4.0
 _FEW_SPOTS = 20
 _LINK_RANGE_PX = (3.0, 15.0)
 _LINK_WITHOUT_STEPS_PX = 5.0
@@ -113,7 +115,14 @@ def _best_look(
         if probe.psf and probe.psf.sigma_px > _WIDE_SIGMA_PX and len(probe.spots) >= _FEW_SPOTS:
             size_px = round(2 * math.sqrt(2) * probe.psf.sigma_px, 1)
             return _look(movie, frames, size_px, None), "the measured width of the spots"
+        # A wider detector averages more pixels, and refinement parts the spots that it merges.
+        if settings.refine and len(probe.spots) >= _FEW_SPOTS and (is_blind or _is_faint(usual)):
+            return _look(movie, frames, _SIZE_FOR_FAINT_PX, None), "widened, as the spots are faint"
     return usual, "the default"
+
+
+def _is_faint(look: _Look) -> bool:
+    return bool(np.median(look.spots.quality) < _FAINT_THRESHOLDS * look.threshold)
 
 
 def _look(

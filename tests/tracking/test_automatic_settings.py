@@ -74,6 +74,12 @@ def test_wide_spots_widen_the_detector_unless_a_value_was_given():
     assert tracked(frames, spot_size_px=3).chosen["spot_size_px"].value == 3
 
 
+def test_faint_spots_widen_the_detector_a_little_where_refinement_follows():
+    frames, _ = small(photons=220)
+    sizes = [tracked(frames, refine=r).chosen["spot_size_px"].value for r in (True, False)]
+    assert sizes == [4, 3]
+
+
 def test_warns_of_saturation_and_of_hot_pixels_that_are_left_in():
     assert not tracked(small()[0]).warnings
     assert "saturates at 65535" in tracked(small(photons=1e6)[0]).warnings[0]
