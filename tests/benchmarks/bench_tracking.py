@@ -25,15 +25,15 @@ DISTANCES_PX = (4, 5, 6.5)
 THRESHOLDS = {3: (12, 14, 16, 18, 21), 4: (5, 6, 7, 8, 10)}  # by spot size
 MINMASSES = {5: (26, 30, 36, 50), 7: (56, 64, 76, 110)}  # by diameter
 TRACKPY_OPTIONS = {"separation": 4, "percentile": 96, "characterize": False}
+GOALS = {"link errors": "at most 0.5", "RMSE": "at most 0.8", "pure segments": "1.05"}
 CALIBRATION = {"pixel_size": 0.1, "frame_interval": 1 / 30, "exposure": 1 / 30}
 
 
-def trackmate_tables(frames):
-    for size, thresholds in THRESHOLDS.items():
-        for threshold, distance in product(thresholds, DISTANCES_PX):
-            distances = {"link_distance_px": distance, "gap_distance_px": distance + 1}
-            detector = {"spot_size_px": size, "threshold": threshold}
-            yield tracked(frames, threads=2, refine=False, **detector, **distances).table()
+def trackmate_tables(frames, size):
+    for threshold, distance in product(THRESHOLDS[size], DISTANCES_PX):
+        distances = {"link_distance_px": distance, "gap_distance_px": distance + 1}
+        detector = {"spot_size_px": size, "threshold": threshold}
+        yield tracked(frames, threads=2, refine=False, **detector, **distances).table()
 
 
 def trackpy_tables(frames):
@@ -64,25 +64,26 @@ def confusion(spots, truth):
     return counts
 
 
+def compared(name, ours, peers):
+    for peer, (errors, rmse_px, pure) in {"sptclass": ours, **peers}.items():
+        yield Figure(f"{name}, {peer}: link Jaccard", 1 - errors)
+        yield Figure("  position RMSE", rmse_px, "px")
+        yield Figure("  pure segments", pure)
+        if peer.startswith("TrackMate"):
+            for (what, goal), mine, tuned in zip(GOALS.items(), ours, peers[peer], strict=True):
+                yield Figure(f"  our {what} over theirs", mine / tuned, "×", goal)
+
+
 def measure(scratch):
     before = after = 0
     for name, settings in MOVIES.items():
         frames, truth = simulated(seed=SEED, **settings)
         spots = tracked(frames, threads=2).table()
-        ours = best([spots], truth)
-        theirs = best(trackmate_tables(frames), truth)
-        peers = {
-            "sptclass": ours,
-            "TrackMate": theirs,
-            "trackpy": best(trackpy_tables(frames), truth),
-        }
-        for peer, (errors, rmse_px, pure) in peers.items():
-            yield Figure(f"{name}, {peer}: link Jaccard", 1 - errors)
-            yield Figure("  position RMSE", rmse_px, "px")
-            yield Figure("  pure segments", pure)
-        goals = {"link errors": "at most 0.5", "RMSE": "at most 0.8", "pure segments": "1.05"}
-        for (what, goal), mine, tuned in zip(goals.items(), ours, theirs, strict=True):
-            yield Figure(f"{name}: our {what} over TrackMate's", mine / tuned, "×", goal)
+        peers = {f"TrackMate, {size} px": trackmate_tables(frames, size) for size in THRESHOLDS}
+        peers["trackpy"] = trackpy_tables(frames)
+        yield from compared(
+            name, best([spots], truth), {p: best(t, truth) for p, t in peers.items()}
+        )
         before += confusion(tracked(frames, threads=2, refine=False).table(), truth)
         after += confusion(spots, truth)
     for label, counts in (("--no-refine", before), ("default", after)):
