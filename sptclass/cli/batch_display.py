@@ -113,7 +113,7 @@ def _show_shares(study: "Study") -> None:
 
     table = Table(
         title="Class shares, corrected for known confusions",
-        caption="Five classes: of moving segments. Immobile: of all.",
+        caption="Five classes: of moving segments. Immobile: of all. Calls: raw counts.",
     )
     table.add_column("Condition", overflow="fold")
     for title in ("Cells", "Segments", *CLASSES):
@@ -121,4 +121,5 @@ def _show_shares(study: "Study") -> None:
     for label, row in zip(study.labels, study.conditions.to_dict("records"), strict=True):
         shares = (percent(row[f"share_{name}"]) for name in CLASSES)
         table.add_row(label, f"{row['n_cells']}", f"{row['n_segments']}", *shares)
+        table.add_row("  calls", "", "", *(f"{row[f'count_{n}']}" for n in CLASSES), style="dim")
     display.console().print(table)
