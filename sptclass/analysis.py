@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +31,17 @@ class _Field:
     drift: Floats | None
     settings: Settings
 
+    @cached_property
+    def count(self) -> FilterCount:
+        return _count("All spots", self.tracks)
+
+    def drift_during(self, frames: range) -> Floats | None:
+        """A cell of a track file may span fewer frames than its field."""
+        if self.drift is None:
+            return None
+        start = max(0, frames.start - self.tracks.frames.start)
+        return self.drift[start : start + len(frames)]
+
 
 def track_field(
     field: io.Field, settings: Settings, progress: Progress = no_progress, threads: int = 1
@@ -53,10 +65,10 @@ def classify_field(
     rois = io.read_rois(roi_file, tracks.movie.picture.shape if tracks.movie else None)
     chosen = {**tracks.chosen, "rois": Chosen(roi_file.name, "the cell outlines")}
     owners = _owners(whole, rois)
+    warnings = (*tracks.warnings, *_left_out(tracks, owners))
     cells = []
     for index, roi in enumerate(rois):
         spots = tracks.spots[owners == index].reset_index(drop=True)
-        warnings = (*tracks.warnings, *_left_out(tracks, owners))
         cells.append(
             _cell(whole, replace(tracks, spots=spots, chosen=chosen, warnings=warnings), roi)
         )
@@ -74,11 +86,7 @@ def _cell(whole: _Field, tracks: Tracks, roi: Roi | None) -> Cell:
     from sptclass.classifier.pipeline import classify_tracks
 
     motion = whole.settings.motion
-    drift = whole.drift
-    if drift is not None:  # a cell of a track file may span fewer frames than its field
-        drift = drift[max(0, tracks.frames.start - whole.tracks.frames.start) :][
-            : len(tracks.frames)
-        ]
+    drift = whole.drift_during(tracks.frames)
     steadied = without_drift(tracks, drift if motion.drift else None)
     classification = classify_tracks(steadied, motion)
     field_area_px2 = tracks.movie.picture.size if tracks.movie else None
@@ -92,7 +100,7 @@ def _cell(whole: _Field, tracks: Tracks, roi: Roi | None) -> Cell:
         steadied=steadied,
         classification=classification,
         quality=assess(tracks, roi.area_px2 if roi else field_area_px2, drift, motion.drift),
-        filters=(_count("All spots", whole.tracks), *inside, *classification.filters),
+        filters=(whole.count, *inside, *classification.filters),
         chosen={**tracks.chosen, **classification.chosen},
         warnings=(*tracks.warnings, *classification.warnings),
         message=_why_empty(tracks, classification, whole.settings, roi),
@@ -100,8 +108,7 @@ def _cell(whole: _Field, tracks: Tracks, roi: Roi | None) -> Cell:
 
 
 def _count(step: str, tracks: Tracks) -> FilterCount:
-    ids = tracks.spots["track_id"]
-    return FilterCount(step, int(ids[ids != UNLINKED].nunique()), len(ids))
+    return FilterCount(step, tracks.n_tracks, len(tracks.spots))
 
 
 def _owners(whole: _Field, rois: list[Roi]) -> Ints:
@@ -124,7 +131,7 @@ def _owners(whole: _Field, rois: list[Roi]) -> Ints:
 
 
 def _left_out(tracks: Tracks, owners: Ints) -> Iterator[str]:
-    outside = _count("", replace(tracks, spots=tracks.spots[owners == _OUTSIDE]))
+    outside = replace(tracks, spots=tracks.spots[owners == _OUTSIDE])
     if outside.n_tracks:
         yield f"{outside.n_tracks:,} tracks of this field lie outside every cell and were left out."
 
@@ -157,8 +164,8 @@ def _why_no_tracks(tracks: Tracks, roi: Roi | None) -> str:
     if tracks.movie is None:
         return "The file holds no tracks. Link the spots in your tracker, and export them again."
     if len(tracks.spots):
-        found, option = f"{len(tracks.spots):,} spots were found, but none", "raise --link-distance"
-        found += " could be linked"
+        found = f"{len(tracks.spots):,} spots were found, but none could be linked"
+        option = "raise --link-distance"
     else:
         found, option = "No spots were found", "change --spot-size"
     return (

@@ -107,6 +107,11 @@ class Tracks:
         return range(frames.min(), frames.max() + 1) if len(frames) else range(0)
 
     @property
+    def n_tracks(self) -> int:
+        ids = self.spots["track_id"]
+        return int(ids[ids != UNLINKED].nunique())
+
+    @property
     def um_per_unit(self) -> float | None:
         """The length of one `unit` in µm, if known."""
         return {"um": 1.0, "px": self.calibration.pixel_size_um, "unknown": None}[self.unit]
@@ -118,6 +123,10 @@ class Tracks:
         if self.unit == "um" and pixel_size_um is not None:
             return 1 / pixel_size_um
         return 1.0 if self.unit == "px" else None
+
+    def chosen_number(self, name: str) -> float | None:
+        """A value that tracking used. Imported tracks have none."""
+        return float(self.chosen[name].value) if name in self.chosen else None
 
     def table(self) -> pd.DataFrame:
         """The spots as users get them: by frame, in both units, unlinked ones with no track id."""

@@ -46,8 +46,8 @@ def model_identity(model: str) -> str:
 
 
 def load_model(model: str) -> Model:
-    """The default model (also for "paper", which borrows its estimates), or a file's."""
-    path = SHIPPED / "default.npz" if model in ("default", "paper") else Path(model).expanduser()
+    """The default model, or a file's."""
+    path = SHIPPED / "default.npz" if model == "default" else Path(model).expanduser()
     with _refusing(path):
         status = path.stat()
         return _read_model(path.resolve(), status.st_mtime_ns, status.st_size)

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from sptclass.arrays import best_of_each, enumerate_runs
 from sptclass.classifier.calls import Calls, Classifier
 from sptclass.classifier.table import call_pieces, tabulate_calls
 from sptclass.motion.changes import find_stretches
 from sptclass.motion.estimates import STUCK
-from sptclass.motion.segments import Linked, Pieces, enumerate_runs
+from sptclass.motion.segments import Linked, Pieces
 from sptclass.settings import LONGEST_SEGMENT
 
 
@@ -20,7 +21,7 @@ def classify_states(classifier: Classifier, linked: Linked, tracks: Pieces) -> p
     goes_on = stuck & np.roll(stuck, 1) & ~np.isin(stretches.start, tracks.start)
     if goes_on.any():
         joined = Pieces(stretches.start[~goes_on], stretches.stop[~np.roll(goes_on, -1)])
-        longest = _best_of_each(np.cumsum(~goes_on), stretches.n_points)
+        longest = best_of_each(np.cumsum(~goes_on), stretches.n_points)
         stretches, calls = joined, {name: values[longest] for name, values in calls.items()}
     table = tabulate_calls(calls, linked, stretches, classifier.acquisition)
     probability = table.filter(regex="^p_").max(axis=1)
@@ -37,10 +38,5 @@ def _call_stretches(classifier: Classifier, linked: Linked, stretches: Pieces) -
     calls = call_pieces(classifier, linked, parts)
     votes = np.zeros((len(stretches), calls["probabilities"].shape[1]))
     np.add.at(votes, owner, calls["probabilities"])
-    typical = _best_of_each(owner, np.vecdot(calls["probabilities"], votes[owner]))
+    typical = best_of_each(owner, np.vecdot(calls["probabilities"], votes[owner]))
     return {name: values[typical] for name, values in calls.items()}
-
-
-def _best_of_each(group: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """The index of the highest score in each of the sorted groups."""
-    return np.lexsort((-score, group))[np.unique(group, return_index=True)[1]]

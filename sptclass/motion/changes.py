@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sptclass.arrays import enumerate_runs
 from sptclass.data import Floats, Ints
 from sptclass.motion.fits import Fits
 from sptclass.motion.paths import Paths
-from sptclass.motion.segments import Linked, Pieces, enumerate_runs
+from sptclass.motion.segments import Linked, Pieces
 from sptclass.settings import SHORTEST_SEGMENT
 
 LEAST_GAIN = 8.5  # the log-likelihood that a cut must add

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from sptclass.arrays import enumerate_runs
 from sptclass.data import UNLINKED, Floats, Ints, Tracks
 
 LONGEST_GAP = 10  # missing frames; a segment never reaches across more
@@ -84,12 +85,6 @@ class Linked:
             alike = by_span[widths[by_span] == width]
             for indices in np.array_split(alike, -(-len(alike) * width // BATCH_POINTS)):
                 yield indices, self.positions(pieces[indices], width)
-
-
-def enumerate_runs(lengths: Ints) -> tuple[Ints, Ints]:
-    """For runs of these lengths laid end to end: each item's run, and its place in that run."""
-    run = np.repeat(np.arange(len(lengths)), lengths)
-    return run, np.arange(len(run)) - (np.cumsum(lengths) - lengths)[run]
 
 
 def cut_segments(tracks: Pieces, length: int, fewest_points: int) -> Pieces:

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from math import nan
 from pathlib import Path
 
-import numpy as np
-
+from sptclass.arrays import finite_median
 from sptclass.data import CLASSES
 from sptclass.motion.features import MEANINGS
 from sptclass.report.drawing_data import drawing_data
@@ -83,9 +81,7 @@ def _class_medians(cell: Cell) -> Iterator[tuple[str, tuple[str, str]]]:
     segments, labels = cell.segments, class_numbers(cell.segments)
 
     def median(column: str, place: int) -> str:
-        values = segments[column].to_numpy(float)[labels == place]
-        values = values[np.isfinite(values)]
-        return number(float(np.median(values)) if len(values) else nan, 2)
+        return number(finite_median(segments[column].to_numpy(float)[labels == place]), 2)
 
     for place, name in enumerate(CLASSES):
         own = ""

@@ -125,8 +125,7 @@ def _typical(cell: Cell, name: str, row: int, track_ids: Ints) -> dict[str, Any]
 
 
 def _quality(cell: Cell) -> dict[str, Any]:
-    quality, link = cell.quality, cell.chosen.get("link_distance_px")
-    link_px = float(link.value) if link else None
+    quality, link_px = cell.quality, cell.tracks.chosen_number("link_distance_px")
     steps = quality.step_lengths_px
     longest = 1.1 * (link_px or (float(np.percentile(steps, 99.5)) if len(steps) else 0) or 1)
     frames_per_point = len(quality.spots_by_frame) // MOST_CURVE_POINTS + 1

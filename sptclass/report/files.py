@@ -49,8 +49,7 @@ def write_study(folder: Path, study: Study) -> None:
 
 
 def _write_xml(path: Path, cell: Cell) -> None:
-    spot_size = cell.chosen.get("spot_size_px")
-    spot_size_px = float(spot_size.value) if spot_size else SPOT_SIZE_PX
+    spot_size_px = cell.tracks.chosen_number("spot_size_px") or SPOT_SIZE_PX
     named = cell.chosen.get("movie")  # by a TrackMate file
     movie_path = Path(cell.source) if cell.movie else Path(str(named.value)) if named else None
     write_trackmate_xml(path, cell.tracks, cell.segments, cell.states, movie_path, spot_size_px)

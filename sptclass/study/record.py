@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sptclass import __version__
-from sptclass.data import CLASSES, IMMOBILE, UNLINKED, Floats
+from sptclass.arrays import finite_median
+from sptclass.data import CLASSES, IMMOBILE, Floats
 from sptclass.errors import InputError
 from sptclass.results import Cell
 from sptclass.study.dwell import Occupancy, class_numbers, measure_occupancy
@@ -116,7 +117,7 @@ def record_cell(cell: Cell) -> CellRecord:
         class_counts=dict(zip(CLASSES, called.tolist(), strict=True)),
         independent_tracks={"moving": _independent(moving), "all": _independent(segments)},
         confusion=np.asarray(cell.classification.confusion).tolist(),
-        medians=_known({name: _median(moving[name]) for name in MEDIAN_COLUMNS}),
+        medians=_known({name: finite_median(moving[name].to_numpy(float)) for name in MEDIAN_COLUMNS}),
         quality=_quality(cell, counts),
         occupancy=None if cell.states is None else measure_occupancy(cell.states),
         warnings=[*cell.warnings, *_missing_scales(cell)],
@@ -135,10 +136,9 @@ def _missing_scales(cell: Cell) -> Iterator[str]:
 
 
 def _counts(cell: Cell) -> dict[str, int]:
-    track_ids = cell.tracks.spots["track_id"]
     return {
-        "n_spots": len(track_ids),
-        "n_tracks": track_ids[track_ids != UNLINKED].nunique(),
+        "n_spots": len(cell.tracks.spots),
+        "n_tracks": cell.tracks.n_tracks,
         "n_classified_tracks": cell.segments["track_id"].nunique(),
         "n_segments": len(cell.segments),
         "n_confident": int(cell.segments["confident"].sum()),
@@ -149,12 +149,6 @@ def _independent(segments: pd.DataFrame) -> float:
     """Kish's effective sample size, if a track's segments say no more than one of them does."""
     _, per_track = np.unique(segments["track_id"].to_numpy(int), return_counts=True)
     return float(per_track.sum() ** 2 / max((per_track**2).sum(), 1))
-
-
-def _median(column: pd.Series) -> float:
-    values = column.to_numpy(float)
-    values = values[np.isfinite(values)]
-    return float(np.median(values)) if len(values) else math.nan
 
 
 def _quality(cell: Cell, counts: Mapping[str, int]) -> dict[str, float | None]:

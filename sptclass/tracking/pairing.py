@@ -9,6 +9,7 @@ from typing import Self
 import lap  # SciPy has a sparse solver too, but takes a quarter of a whole run to import
 import numpy as np
 
+from sptclass.arrays import best_of_each, enumerate_runs
 from sptclass.data import Bools, Floats, Ints
 from sptclass.errors import SettingsError
 from sptclass.tracking.spots import Places
@@ -45,8 +46,7 @@ def near_pairs(
 def nearest(sources: Places, targets: Places, reach_px: float, lag: int = 0) -> tuple[Ints, Ints]:
     """The sources that have a target within reach, and the nearest target of each."""
     i, j, squared = near_pairs(sources, targets, reach_px, [lag])
-    order = np.lexsort((squared, i))
-    first = order[np.unique(i[order], return_index=True)[1]]
+    first = best_of_each(i, -squared)
     return i[first], j[first]
 
 
@@ -89,8 +89,8 @@ def _within(queries: Floats, keys: Floats, reach: float) -> tuple[Ints, Ints]:
             f"Each spot has over {MOST_PAIRS_A_SPOT} others within {reach:.0f} pixels, too many "
             "to link. Lower --link-distance and --gap-distance, or raise --threshold."
         )
-    i = np.repeat(np.arange(len(queries)), counts)
-    return i, np.arange(len(i)) + np.repeat(low - np.cumsum(counts) + counts, counts)
+    i, place = enumerate_runs(counts)
+    return i, low[i] + place
 
 
 def best_pairs(sources: Ints, targets: Ints, gains: Floats) -> Bools:

@@ -27,6 +27,7 @@ def assess(
 ) -> Quality:
     """The quality of one cell's tracks. `drift` is the whole field's, in the tracks' unit."""
     frames, scale = tracks.frames, tracks.px_per_unit
+    link_distance_px = tracks.chosen_number("link_distance_px")
     spots_by_frame = np.bincount(tracks.spots["frame"] - frames.start, minlength=len(frames))
     spots_per_frame = float(spots_by_frame.mean()) if len(frames) else None
     steps_px = np.hypot(*one_frame_steps(tracks).shift) * scale if scale else np.empty(0)
@@ -38,7 +39,7 @@ def assess(
         density_per_um2=_density(spots_per_frame, area_px2, tracks.calibration.pixel_size_um),
         bleaching=_bleaching(spots_by_frame),
         drift_px=float(np.hypot(*drift_px.T).max()) if drift_px is not None else _still(scale),
-        long_step_share=_long_step_share(steps_px, _link_distance_px(tracks)),
+        long_step_share=_long_step_share(steps_px, link_distance_px),
         pixel_locking=_pixel_locking(tracks),
         spots_by_frame=spots_by_frame.astype(float),
         step_lengths_px=steps_px,
@@ -47,7 +48,7 @@ def assess(
     )
     flags = (
         *_signal_flags(quality, tracks),
-        *_linking_flags(quality, _link_distance_px(tracks), area_px2),
+        *_linking_flags(quality, link_distance_px, area_px2),
         *(_drift_flags(quality.drift_px, drift_removed) if drift is not None else ()),
     )
     return replace(quality, flags=flags)
@@ -60,11 +61,6 @@ def _still(px_per_unit: float | None) -> float | None:
 def _median(tracks: Tracks, column: str) -> float | None:
     values = tracks.spots[column].dropna() if column in tracks.spots else ()
     return float(np.median(values)) if len(values) else None
-
-
-def _link_distance_px(tracks: Tracks) -> float | None:
-    chosen = tracks.chosen.get("link_distance_px")
-    return float(chosen.value) if chosen else None
 
 
 def _density(count: float | None, area_px2: float | None, pixel_um: float | None) -> float | None:
@@ -93,8 +89,8 @@ def _pixel_locking(tracks: Tracks) -> float | None:
 
 def _is_near_threshold(tracks: Tracks) -> bool:
     """Then the spots that were found are only the brighter part of those there are."""
-    threshold, median = tracks.chosen.get("threshold"), _median(tracks, "quality")
-    return bool(threshold and median and median < _NEAR_THRESHOLD * float(threshold.value))
+    threshold, median = tracks.chosen_number("threshold"), _median(tracks, "quality")
+    return bool(threshold is not None and median and median < _NEAR_THRESHOLD * threshold)
 
 
 def _signal_flags(quality: Quality, tracks: Tracks) -> Iterator[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sptclass.arrays import enumerate_runs
 from sptclass.data import Bools, Floats, Roi
 
 
@@ -33,9 +34,8 @@ def fill(outlines: list[Floats], left: int, top: int, width: int, height: int) -
     start = np.concatenate(outlines) - (left, top)
     end = np.concatenate([np.roll(outline, -1, axis=0) for outline in outlines]) - (left, top)
     first, stop = np.sort(np.clip(np.floor([start[:, 1], end[:, 1]]) + 1, 0, height), axis=0)
-    n_rows = (stop - first).astype(int)
-    edge = np.repeat(np.arange(len(start)), n_rows)
-    row = (first[edge] + np.arange(len(edge)) - (np.cumsum(n_rows) - n_rows)[edge]).astype(int)
+    edge, place = enumerate_runs((stop - first).astype(int))
+    row = (first[edge] + place).astype(int)
     (x0, y0), (x1, y1) = start[edge].T, end[edge].T
     column = np.clip(np.floor(x0 + (row - y0) * (x1 - x0) / (y1 - y0)) + 1, 0, width).astype(int)
     crossings = np.zeros((height, width + 1), bool)

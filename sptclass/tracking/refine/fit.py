@@ -47,7 +47,6 @@ class Fit:
         self.emitters, self._sigma_px = emitters, psf.sigma_px
         self._patches = Patches.around(frames, emitters, psf.half)
         self._clipped = self._patches.values >= saturation if saturation < math.inf else None
-        self._saturation = saturation
         self._totals = self._patches.values.sum(axis=(0, 1))
         self._background = np.zeros(len(emitters))
         self.free_amplitude = emitters.amplitude.copy()  # what the pixels alone say

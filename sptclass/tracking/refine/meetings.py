@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sptclass.arrays import best_of_each
 from sptclass.data import Floats, Ints
 from sptclass.tracking.pairing import near_pairs
 from sptclass.tracking.refine.steps import StepModel
@@ -23,11 +24,7 @@ _FEWEST_WINDOWS = 100
 
 @dataclass(frozen=True)
 class Meetings:
-    """Each array is (2, meetings): a spot of each of the two tracks."""
-
-    first: Ints
-    last: Ints
-    crux: Ints  # where a swap is likeliest
+    crux: Ints  # (2, meetings): the spot of each track at which a swap is likeliest
     swap_odds: Floats  # (meetings,)
 
 
@@ -59,13 +56,13 @@ def _meetings(model: StepModel, successor: Ints, amplitude: Floats, reach_px: fl
     is_new[1:] = np.diff(tracks).any(axis=0) | (np.diff(frames) > _LONGEST_PARTING_FRAMES)
     meeting, starts = np.cumsum(is_new) - 1, np.flatnonzero(is_new)
     first, last = pairs[:, is_new], pairs[:, np.roll(is_new, -1)]
-    crux = pairs[:, np.lexsort((-odds, meeting))[starts]]
+    crux = pairs[:, best_of_each(meeting, odds)]
     # Two swaps cancel, so what counts is the chance of an odd number of them.
     certainty = np.multiply.reduceat(-np.tanh(odds / 2), starts).clip(-0.9999, 0.9999)
     swap_odds = -2 * np.arctanh(certainty)
     for trait in _traits(model, successor, amplitude):
         swap_odds -= _same_identity_odds(model, trait, first, last)
-    return Meetings(first, last, crux, swap_odds)
+    return Meetings(crux, swap_odds)
 
 
 def _possible_swaps(model: StepModel, successor: Ints, reach_px: float) -> tuple[Ints, Floats]:
