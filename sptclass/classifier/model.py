@@ -1,6 +1,5 @@
 """Model files: NumPy archives of plain arrays, with a JSON header. Nothing in them is run."""
 
-import io
 import json
 import zlib
 from collections.abc import Iterator, Mapping
@@ -16,7 +15,7 @@ import numpy as np
 from sptclass.classifier.confusion import ConfusionTable
 from sptclass.classifier.forest import Forest
 from sptclass.data import MOTION_CLASSES, Floats
-from sptclass.errors import InputError, OutputError
+from sptclass.errors import InputError
 from sptclass.motion.features import FEATURES
 
 FORMAT, FORMAT_VERSION = "sptclass model", 1
@@ -121,10 +120,5 @@ def save_model(model: Model, settings: Mapping[str, Any], path: Path) -> None:
     for name in ("motion", "screen", "confusion"):
         arrays |= part_arrays(name, getattr(model, name))
     # Not compressed: unpacking would take longer than classifying a whole cell.
-    content = io.BytesIO()
-    np.savez(content, **arrays)
-    try:
-        path.write_bytes(content.getvalue())
-    except OSError as error:
-        problem = f"The model cannot be written: {error.strerror}."
-        raise OutputError(path, problem, "Choose another place.") from error
+    with path.open("wb") as file:  # given a path, NumPy would add .npz to its name
+        np.savez(file, **arrays)
