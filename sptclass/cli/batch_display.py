@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _MOST_WARNINGS = 12
 
 
-class _Messages(Listener):
+class Messages(Listener):
     """Tells of what happens, and knows how much of the batch is done."""
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class _Messages(Listener):
         display.say(text)
 
 
-class _Bars(_Messages):
+class _Bars(Messages):
     """One bar for the batch, with the time left, and one for each input that is running."""
 
     def __init__(self, bars: "Progress") -> None:
@@ -64,7 +64,7 @@ class _Bars(_Messages):
             self._bars.remove_task(self._running.pop(name))
 
 
-class _Lines(_Messages):
+class _Lines(Messages):
     """For programs: `Progress: PERCENT TEXT`. With several inputs, the percentage counts them."""
 
     def progress(self, name: str, stage: str, done: int, total: int) -> None:

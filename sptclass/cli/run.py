@@ -85,7 +85,7 @@ def compare(
         The folder that sptclass run wrote.
     """
     from sptclass.batch import compare_results
-    from sptclass.cli.batch_display import show_study
+    from sptclass.cli.batch_display import Messages, show_study
 
-    show_study(compare_results(results, sheet))
+    show_study(compare_results(results, sheet, Messages()))
     display.say(f"Report: {results / 'index.html'}")

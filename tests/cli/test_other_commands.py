@@ -53,3 +53,14 @@ def test_simulate_writes_a_movie_with_its_truth_and_overwrites_nothing(command):
     assert status == 1
     assert "exists already" in said
     assert sorted(path.name for path in Path().iterdir()) == ["m.tif", "m_truth.csv"]
+
+
+def test_compare_tells_of_an_edited_file_and_of_sheet_rows_that_name_nothing(command):
+    command("simulate", "tracks", "-o", "a.csv", "--number", 5)
+    command("run", "a.csv", "-o", "results")
+    Path("results/cells.csv").write_text("mine", "utf-8")
+    Path("sheet.csv").write_text("file,condition\na.csv,control\ntypo.csv,ligand\n", "utf-8")
+    status, said = command("compare", "results", "--sheet", "sheet.csv")
+    assert status == 0
+    assert "typo.csv" in said
+    assert "cells.edited.csv" in said
