@@ -117,7 +117,9 @@ def record_cell(cell: Cell) -> CellRecord:
         class_counts=dict(zip(CLASSES, called.tolist(), strict=True)),
         independent_tracks={"moving": _independent(moving), "all": _independent(segments)},
         confusion=np.asarray(cell.classification.confusion).tolist(),
-        medians=_known({name: finite_median(moving[name].to_numpy(float)) for name in MEDIAN_COLUMNS}),
+        medians=_known(
+            {name: finite_median(moving[name].to_numpy(float)) for name in MEDIAN_COLUMNS}
+        ),
         quality=_quality(cell, counts),
         occupancy=None if cell.states is None else measure_occupancy(cell.states),
         warnings=[*cell.warnings, *_missing_scales(cell)],
