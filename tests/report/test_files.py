@@ -9,6 +9,7 @@ from defusedxml import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sptclass.io import number_text
 from sptclass.report import csv_text
 from sptclass.report.methods import methods_paragraph
 from sptclass.report.palette import CLASS_COLOURS
@@ -29,7 +30,7 @@ def test_numbers_are_read_back_as_written(tmp_path_factory, rows):
     table = pd.DataFrame(rows, columns=["id", "x", "tiny"], dtype=object)
     table = table.astype({"id": "Int64", "x": float, "tiny": float})
     with pytest.MonkeyPatch.context() as patched:
-        patched.setattr(csv_text, "ROWS_AT_ONCE", 5)
+        patched.setattr(number_text, "ROWS_AT_ONCE", 5)
         csv_text.write_numbers(path, table)
     read = pd.read_csv(path, dtype=table.dtypes.to_dict())
     pd.testing.assert_series_equal(read["id"], table["id"])
