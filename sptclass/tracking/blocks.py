@@ -1,5 +1,6 @@
 """Working through a movie in blocks of frames, on several threads and in bounded memory."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -9,7 +10,9 @@ from sptclass.data import Movie, Progress, no_progress
 
 Result = TypeVar("Result")
 
-_MOST_PIXELS_AT_ONCE = 2**25  # over all threads
+_MOST_THREADS = 6  # more would wait for Python's lock, and only take memory
+# Over all threads: of the frames being worked on, and of the blocks that are held.
+_MOST_FRAME_PIXELS, _MOST_BLOCK_PIXELS = 2**25, 3 * 2**25
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,11 @@ class Workers:
     ) -> list[Result]:
         """Call `work` on each block. The blocks do not depend on the number of threads."""
         frame_pixels = movie.height * movie.width
-        step = max(1, block_pixels // frame_pixels)
+        n_blocks = math.ceil(movie.n_frames / max(1, block_pixels // frame_pixels))
+        step = math.ceil(movie.n_frames / n_blocks)  # even, so that the threads end together
         blocks = [range(movie.n_frames)[i : i + step] for i in range(0, movie.n_frames, step)]
-        threads = min(self.threads, max(2, _MOST_PIXELS_AT_ONCE // frame_pixels))
+        fitting = min(_MOST_FRAME_PIXELS // frame_pixels, _MOST_BLOCK_PIXELS // block_pixels)
+        threads = min(self.threads, _MOST_THREADS, max(2, fitting))
         results = []
         self.progress(stage, 0, movie.n_frames)
         with ThreadPoolExecutor(threads) as pool:

@@ -36,7 +36,7 @@ def near_pairs(
         i, j = _within(source_keys + shift, target_keys, reach_px + 0.01)
         i, j = source_order[i], target_order[j]
         squared = (sources.x[i] - targets.x[j]) ** 2 + (sources.y[i] - targets.y[j]) ** 2
-        near = squared <= reach_px**2
+        near = np.flatnonzero(squared <= reach_px**2)
         found.append((i[near], j[near], squared[near]))
     i, j, squared = (np.concatenate(column) for column in zip(*found, strict=True))
     order = np.argsort(i * len(targets) + j, kind="stable")

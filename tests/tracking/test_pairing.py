@@ -6,7 +6,7 @@ from scipy.optimize import linear_sum_assignment
 
 from sptclass.errors import SettingsError
 from sptclass.tracking.pairing import best_pairs, near_pairs
-from sptclass.tracking.spots import NONE, Places, track_ids
+from sptclass.tracking.spots import NONE, Places, group_quantiles, track_ids
 
 seeds = st.integers(0, 2**32)
 
@@ -44,3 +44,10 @@ def test_a_hopeless_number_of_neighbours_is_refused_before_it_is_built():
 
 def test_tracks_are_numbered_by_their_first_spots():
     assert track_ids(np.array([4, NONE, 3, 5, NONE, NONE])).tolist() == [0, -1, 1, 1, 0, 1]
+
+
+def test_group_quantiles_are_those_of_each_group():
+    rng = np.random.default_rng(3)
+    groups, values = rng.integers(40, size=500), rng.integers(30, size=500) / 7
+    wanted = [np.quantile(values[groups == group], 0.8, method="nearest") for group in groups]
+    np.testing.assert_array_equal(group_quantiles(groups, values, 0.8), wanted)

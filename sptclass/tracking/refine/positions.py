@@ -17,7 +17,7 @@ from sptclass.tracking.refine.search import search
 from sptclass.tracking.spots import Places, Spots, first_spots, group_quantiles, links_among
 from sptclass.tracking.survey import Survey
 
-_BLOCK_PIXELS = 2**24
+_BLOCK_PIXELS = 2**25
 _LEAST_SIGNIFICANCE = 3.0  # below it a detection is an edge, a speck or a double
 _FARTHEST_SIGMAS = 2.5  # a fit that ends further from its start has run off to something else
 _OVERLAP_SIGMAS = 3.5
