@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -54,12 +55,11 @@ def track_field(
 
 
 def classify_field(
-    field: io.Field, tracks: Tracks, settings: Settings, progress: Progress = no_progress
+    field: io.Field, tracks: Tracks, roi_file: Path | None, settings: Settings, progress: Progress
 ) -> list[Cell]:
     """One cell for each ROI, or one for the whole field."""
     progress("Classifying", 0, 1)
     whole = _Field(str(field.path), field.name, tracks, measure_drift(tracks), settings)
-    roi_file = io.find_roi_file(field, settings.input)
     if roi_file is None:
         return [_cell(whole, tracks, None)]
     rois = io.read_rois(roi_file, tracks.movie.picture.shape if tracks.movie else None)

@@ -4,6 +4,7 @@
 when one child crashes.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -12,9 +13,10 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import IO, Any
 
+WAIT_S = 0.5  # at a time: on Windows, Ctrl-C cannot end an endless wait
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # the parent shares out cores
 
 
@@ -23,6 +25,16 @@ def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def tune_interpreter() -> None:
+    """For a process that is ours alone, before it loads the libraries."""
+    # We share out the cores ourselves, and BLAS threads would only spin beside ours.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run makes few reference cycles, and looking for them while libraries load is slow.
+    gc.set_threshold(200_000)
+    # Threads that filter frames need the interpreter only briefly, and should not wait for it.
+    sys.setswitchinterval(0.0002)
 
 
 class Child:
@@ -63,6 +75,19 @@ class Child:
             while True:
                 on_message(pickle.load(replies))
         on_message(None)
+
+
+class Helper(Child):
+    """A child whose messages wait until they are asked for."""
+
+    def __init__(self, module: str) -> None:
+        self._messages: SimpleQueue[Any] = SimpleQueue()
+        super().__init__(module, self._messages.put)
+
+    def receive(self) -> Any:
+        while True:
+            with suppress(Empty):
+                return self._messages.get(timeout=WAIT_S)
 
 
 class Parent:

@@ -82,6 +82,11 @@ class Cell:
     message: str  # if there is no segment: why, and what to change
 
     @property
+    def name(self) -> str:
+        """Within its field: that of its ROI, or none."""
+        return self.roi.name if self.roi else ""
+
+    @property
     def status(self) -> Literal["ok", "empty"]:
         return "ok" if len(self.segments) else "empty"
 

@@ -14,7 +14,7 @@ from sptclass.batch.pool import run_in_workers
 from sptclass.batch.results import SavedResult
 from sptclass.batch.stamps import Stamps
 from sptclass.batch.task import Outcome, Task, cell_name, perform
-from sptclass.children import available_cores
+from sptclass.children import Helper, available_cores
 from sptclass.errors import SptclassError
 from sptclass.fiji.process import release
 from sptclass.settings import BatchSettings, Settings
@@ -30,6 +30,7 @@ class Runner:
     model: str  # a checksum of the classifier
     batch: BatchSettings
     listener: Listener
+    tracker: Helper | None = None
     output: Path | None = None
     staging: Path | None = None
     _cells: dict[str, dict[str, CellResult]] = field(default_factory=dict)  # by job, then ROI
@@ -104,7 +105,7 @@ class Runner:
             yield from run_on_cluster(tasks, self.batch.scheduler, self.listener)
         elif is_alone:
             progress = partial(self.listener.progress, tasks[0].name)
-            yield tasks[0], perform(replace(tasks[0], threads=n_cores), progress)
+            yield tasks[0], perform(replace(tasks[0], threads=n_cores), progress, self.tracker)
         else:
             yield from run_in_workers(tasks, n_cores, self.listener)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from sptclass.batch.listener import Listener
 from sptclass.batch.task import Outcome, Task, failure
-from sptclass.children import Child
+from sptclass.children import WAIT_S, Child
 
 WORKER_BYTES = 1 << 30
 JVM_BYTES = 2 << 30
@@ -51,7 +51,7 @@ def run_in_workers(
 
 def _next_outcome(events: Events, listener: Listener) -> Iterator[tuple[Task, Outcome]]:
     try:
-        worker, message = events.get(timeout=0.5)  # on Windows, Ctrl-C cannot end an endless wait
+        worker, message = events.get(timeout=WAIT_S)
     except Empty:
         return
     task = worker.task

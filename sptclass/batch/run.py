@@ -14,6 +14,7 @@ from sptclass.batch.manifest import Manifest, digest, seal
 from sptclass.batch.plan import plan_jobs
 from sptclass.batch.results import SavedResult
 from sptclass.batch.sheet import Sheet, read_sheet
+from sptclass.children import Helper
 from sptclass.classifier.model import model_identity
 from sptclass.errors import InputError
 from sptclass.report.files import STUDY_FILES, write_study
@@ -30,13 +31,15 @@ def run_batch(
     settings: Settings,
     batch: BatchSettings = _DEFAULTS,
     listener: Listener = _SILENT,
+    tracker: Helper | None = None,
 ) -> Study:
     """Analyse files and folders into `output`, doing only what is not done; None writes nothing.
 
     An input that fails is a failed member of the study. Only what stops all of them is raised.
+    `tracker` runs `tracking.child`, and takes the tracking of a lone movie.
     """
     settings, output = _with_absolute_paths(settings), output and absolute(output)
-    runner = Runner(settings, model_identity(settings.motion.model), batch, listener)
+    runner = Runner(settings, model_identity(settings.motion.model), batch, listener, tracker)
     sheet = read_sheet(batch.sheet) if batch.sheet else None
     jobs = plan_jobs(gather(inputs, batch.sheet), settings.input, output)
     if sheet:

@@ -14,7 +14,7 @@ from sptclass.io.damage import reading
 from sptclass.settings import Settings
 
 # Large, since each block makes the hashing thread wait for its turn to run Python.
-BLOCK_BYTES = 1 << 24
+BLOCK_BYTES = 1 << 22
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,23 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from sptclass.analysis import classify_field, track_field
+from sptclass.batch.alongside import track_alongside
 from sptclass.batch.folder import fresh_folder, writing
 from sptclass.batch.manifest import Manifest, seal
 from sptclass.batch.results import HeldResult
 from sptclass.batch.stamps import Stamps, checksums
 from sptclass.batch.stored_tracks import TRACKS_FILE, load_tracks, save_tracks
+from sptclass.children import Helper
 from sptclass.data import Progress, Tracks, no_progress
 from sptclass.errors import SptclassError
 from sptclass.io import Field
-from sptclass.report.files import write_cell
+from sptclass.report.files import write_report, write_tables
 from sptclass.report.palette import CLASS_COLOURS
 from sptclass.results import Cell
 from sptclass.settings import Settings, TrackingSettings
 from sptclass.study.record import CellRecord, record_cell
+
+_BUSY_CORES = 2  # tracking keeps at least so many busy
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,10 @@ class Outcome:
     error: SptclassError | None = None
 
 
-def perform(task: Task, progress: Progress = no_progress) -> Outcome:
+def perform(task: Task, progress: Progress = no_progress, tracker: Helper | None = None) -> Outcome:
     """Analyse one field. Whatever goes wrong is this input's failure, not the batch's."""
     try:
-        return _analyse(task, progress)
+        return _analyse(task, progress, tracker)
     except SptclassError as error:
         return Outcome(error=error)
     except MemoryError:
@@ -70,41 +74,65 @@ def failure(task: Task, text: str) -> Outcome:
     return Outcome(error=SptclassError(f"{task.field.path}: {text}"))
 
 
-def _analyse(task: Task, progress: Progress) -> Outcome:
-    sums: Future[dict[str, str]] = Future()
-    # A daemon, so that neither a refusal nor Ctrl-C waits for a huge file to be read.
-    threading.Thread(target=_find_checksums, args=(task, sums), daemon=True).start()
-    tracks = _kept_tracks(task, sums) or track_field(
-        task.field, replace(task.settings, tracking=task.engine), progress, task.threads
-    )
-    cells = classify_field(task.field, tracks, task.settings, progress)
-    all_sums = sums.result() | checksums([task.roi_file] if task.roi_file else [])
-    records = [
-        replace(record_cell(cell), checksums=all_sums, colours=CLASS_COLOURS) for cell in cells
-    ]
+def _analyse(task: Task, progress: Progress, tracker: Helper | None) -> Outcome:
+    sums = _Checksums(task)
+    if task.threads > _BUSY_CORES:  # else it has its turn when tracking leaves a core idle
+        sums.start()
+    tracks = _kept_tracks(task, sums) or _track(task, progress, tracker, sums)
+    sums.start()
+    cells = classify_field(task.field, tracks, task.roi_file, task.settings, progress)
     if task.staging is None:
-        return Outcome(held=_held(cells, records))
+        return Outcome(held=_held(cells, _records(task, cells, sums)))
     with writing(task.folder or task.staging):
         staged = fresh_folder(task.staging)
-        _write(task, staged, tracks, list(zip(cells, records, strict=True)), progress)
-        about = {"source": str(task.field.path), "cells": [record.roi for record in records]}
-        inputs = {"stamps": asdict(task.stamps), "checksums": sums.result()}
-        seal(staged, task.stamps.result, about | inputs)
+        if task.field.is_movie:  # a track file is as quick to read again
+            save_tracks(staged / TRACKS_FILE, tracks)
+        _write_cells(task, staged, cells, sums, progress)
     return Outcome(staged)
 
 
-def _find_checksums(task: Task, sums: Future[dict[str, str]]) -> None:
-    try:
-        known = task.has_same_files and task.earlier.about["checksums"]
-        sums.set_result(known or checksums(task.field.files))
-    except Exception as error:
-        sums.set_exception(error)
+def _track(task: Task, progress: Progress, tracker: Helper | None, sums: "_Checksums") -> Tracks:
+    # TrackMate stays with this process, whose Fiji is running already.
+    if tracker and task.field.is_movie and task.engine.engine == "builtin":
+        return track_alongside(tracker, task.field, task.engine, task.threads, progress, sums.start)
+    settings = replace(task.settings, tracking=task.engine)
+    return track_field(task.field, settings, progress, task.threads)
 
 
-def _kept_tracks(task: Task, sums: Future[dict[str, str]]) -> Tracks | None:
+class _Checksums:
+    """Those of a task's input, found beside the other work."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._found = task, Future[dict[str, str]]()
+        # A daemon, so that neither a refusal nor Ctrl-C waits for a huge file to be read.
+        self._thread = threading.Thread(target=self._find, daemon=True)
+
+    def start(self) -> None:
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def result(self) -> dict[str, str]:
+        self.start()
+        return self._found.result()
+
+    def _find(self) -> None:
+        try:
+            known = self._task.has_same_files and self._task.earlier.about["checksums"]
+            self._found.set_result(known or checksums(self._task.field.files))
+        except Exception as error:
+            self._found.set_exception(error)
+
+
+def _kept_tracks(task: Task, sums: _Checksums) -> Tracks | None:
     if task.folder and task.may_keep_tracks and sums.result() == task.earlier.about["checksums"]:
         return load_tracks(task.folder / TRACKS_FILE)
     return None
+
+
+def _records(task: Task, cells: Sequence[Cell], sums: _Checksums) -> list[CellRecord]:
+    records = [record_cell(cell) for cell in cells]
+    all_sums = sums.result() | checksums([task.roi_file] if task.roi_file else [])
+    return [replace(record, checksums=all_sums, colours=CLASS_COLOURS) for record in records]
 
 
 def _held(cells: Sequence[Cell], records: Sequence[CellRecord]) -> dict[str, HeldResult]:
@@ -114,18 +142,18 @@ def _held(cells: Sequence[Cell], records: Sequence[CellRecord]) -> dict[str, Hel
     }
 
 
-def _write(
-    task: Task,
-    staged: Path,
-    tracks: Tracks,
-    cells: Sequence[tuple[Cell, CellRecord]],
-    progress: Progress,
+def _write_cells(
+    task: Task, staged: Path, cells: Sequence[Cell], sums: _Checksums, progress: Progress
 ) -> None:
-    if task.field.is_movie:  # a track file is as quick to read again
-        save_tracks(staged / TRACKS_FILE, tracks)
-    for n_written, (cell, record) in enumerate(cells):
+    """The tables come first, as they need not wait for the checksums."""
+    for n_written, cell in enumerate(cells):
         progress("Writing", n_written, len(cells))
-        write_cell(staged / record.roi, cell_name(task.name, record.roi), cell, record)
+        write_tables(staged / cell.name, cell)
+    for cell, record in zip(cells, _records(task, cells, sums), strict=True):
+        write_report(staged / cell.name, cell_name(task.name, cell.name), cell, record)
+    about = {"source": str(task.field.path), "cells": [cell.name for cell in cells]}
+    inputs = {"stamps": asdict(task.stamps), "checksums": sums.result()}
+    seal(staged, task.stamps.result, about | inputs)
 
 
 def cell_name(job_name: str, roi_name: str) -> str:

@@ -4,7 +4,6 @@ A command imports the library when it runs, so that `--help` is instant.
 """
 
 import gc
-import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from sptclass import __version__
+from sptclass.children import tune_interpreter
 from sptclass.cli import display, fiji, preview, run, simulate, train, validate
 from sptclass.cli.options import apply_settings_file
 from sptclass.errors import SettingsError, SptclassError
@@ -55,13 +55,9 @@ def execute(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    # We share out the cores ourselves, and BLAS threads would only spin beside ours.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A run makes few reference cycles, and looking for them while libraries load is slow.
-    gc.set_threshold(200_000)
-    # Threads that filter frames need the interpreter only briefly, and should not wait for it.
-    sys.setswitchinterval(0.0002)
+    tune_interpreter()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = execute(sys.argv[1:])
     gc.freeze()  # spares the collector a last pass over every loaded library
+
     sys.exit(status)

@@ -1,5 +1,6 @@
 """A batch's progress, and its closing table."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -76,9 +77,11 @@ class _Lines(Messages):
 def listening(progress_lines: bool) -> Iterator[Listener]:
     if progress_lines:
         yield _Lines()
-    else:
+    elif sys.stderr.isatty():
         with display.bars() as bars:
             yield _Bars(bars)
+    else:
+        yield Messages()
 
 
 def show_study(study: "Study") -> None:

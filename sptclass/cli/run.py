@@ -1,12 +1,13 @@
 """`sptclass run` and `sptclass compare`. Each gives False if an input failed."""
 
-from importlib import import_module
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from threading import Thread
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from sptclass.children import Helper, available_cores
 from sptclass.cli import display
 from sptclass.cli.options import (
     OUTPUT,
@@ -48,12 +49,13 @@ def run(
     progress_lines
         Print progress as lines of text, for another program to read.
     """
-    from sptclass.batch import run_batch
-    from sptclass.cli.batch_display import listening, show_study
+    with _early_tracker(inputs, batch) as tracker:
+        from sptclass.batch import run_batch
+        from sptclass.cli.batch_display import listening, show_study
 
-    Thread(target=_load_what_comes_after_tracking).start()
-    with listening(progress_lines) as listener:
-        study = run_batch(inputs, output, Settings(reading, tracking, motion), batch, listener)
+        chosen = Settings(reading, tracking, motion)
+        with listening(progress_lines) as listener:
+            study = run_batch(inputs, output, chosen, batch, listener, tracker)
     show_study(study)
     finished = [result.folder for result in study.results.values()]
     if len(study.cells) > 1:
@@ -63,10 +65,18 @@ def run(
     return not study.failures
 
 
-def _load_what_comes_after_tracking() -> None:
-    """These take a fifth of a run to load, which can be done while the frames are filtered."""
-    for library in ("pandas", "jinja2"):
-        import_module(library)
+@contextmanager
+def _early_tracker(inputs: list[Path], batch: BatchSettings) -> Iterator[Helper | None]:
+    """If the input may be a lone movie, a process to track it, which starts up as this one does."""
+    has_spare_core = (batch.jobs or available_cores()) > 1 and not batch.scheduler
+    if not (has_spare_core and len(inputs) == 1 and inputs[0].is_file()):
+        yield None
+        return
+    tracker = Helper("sptclass.tracking.child")
+    try:
+        yield tracker
+    finally:
+        tracker.end()
 
 
 def compare(

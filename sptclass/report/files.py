@@ -17,14 +17,18 @@ FIGURE_SVG, FIGURE_PDF, WORKBOOK = "figure.svg", "figure.pdf", "study.xlsx"
 STUDY_FILES = (INDEX, CELLS, CONDITIONS, COMPARISON, FIGURE_SVG, FIGURE_PDF, WORKBOOK)
 
 
-def write_cell(folder: Path, name: str, cell: Cell, record: CellRecord) -> None:
-    """All of one cell's files."""
+def write_tables(folder: Path, cell: Cell) -> None:
+    """A cell's spots, segments and tracks."""
     folder.mkdir(exist_ok=True)
     write_numbers(folder / SPOTS, cell.spots)
     write_table(folder / SEGMENTS, cell.segments)
     if cell.states is not None:
         write_table(folder / STATES, cell.states)
     _write_xml(folder / "trackmate.xml", cell)
+
+
+def write_report(folder: Path, name: str, cell: Cell, record: CellRecord) -> None:
+    """The rest of a cell's files."""
     _write_text(folder / "settings.toml", cell.settings.to_toml())
     _write_text(folder / "report.html", cell_page(name, cell, record))
     _write_text(folder / RECORD, record.to_json())

@@ -23,6 +23,12 @@ def render(template: str, values: dict[str, object]) -> str:
     return _environment().get_template(template).render(values)
 
 
+def compile_pages() -> None:
+    """Get the templates of a run ready before they are needed."""
+    for template in ("parts.html", "cell.html", "study.html"):
+        _environment().get_template(template)
+
+
 def number(value: float | str | None, digits: int = 3) -> str:
     """A figure to read: so many significant digits, and whole numbers in full."""
     if isinstance(value, str):

@@ -105,7 +105,7 @@ def record_cell(cell: Cell) -> CellRecord:
     return CellRecord(
         source=cell.source,
         position=cell.field,
-        roi=cell.roi.name if cell.roi else "",
+        roi=cell.name,
         status=cell.status,
         message=cell.message,
         versions=_versions(),
@@ -168,8 +168,11 @@ def _known(figures: Mapping[str, float | None]) -> dict[str, float | None]:
 
 
 def _versions() -> dict[str, str]:
+    """Of the libraries that the numbers depend on."""
+    import cv2
+    import lap
     import pandas
     import scipy
 
-    libraries = {module.__name__: module.__version__ for module in (np, pandas, scipy)}
+    libraries = {module.__name__: module.__version__ for module in (np, pandas, scipy, cv2, lap)}
     return {"sptclass": __version__, "python": platform.python_version(), **libraries}

@@ -1,10 +1,12 @@
 """A movie to its tracks: choose the settings, run an engine, and refine what it found."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from sptclass.data import Chosen, Ints, Movie, MovieSummary, Tracks
+from sptclass.data import Calibration, Chosen, Ints, Movie, MovieSummary, Tracks
 from sptclass.settings import TrackingSettings
 from sptclass.tracking.blocks import Workers
 from sptclass.tracking.engines import engine_for
@@ -19,7 +21,29 @@ from sptclass.tracking.survey import Survey, survey
 Columns = dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Found:
+    """`Tracks` in plain arrays, so that a process that only tracks need not load pandas."""
+
+    columns: Columns
+    calibration: Calibration
+    warnings: tuple[str, ...]
+    chosen: Mapping[str, Chosen]
+    movie: MovieSummary
+
+    def tracks(self) -> Tracks:
+        import pandas as pd
+
+        order = np.argsort(self.columns["track_id"], kind="stable")
+        spots = pd.DataFrame({name: column[order] for name, column in self.columns.items()})
+        return Tracks(spots, "px", self.calibration, self.warnings, self.chosen, self.movie)
+
+
 def track_movie(movie: Movie, settings: TrackingSettings, workers: Workers) -> Tracks:
+    return find_tracks(movie, settings, workers).tracks()
+
+
+def find_tracks(movie: Movie, settings: TrackingSettings, workers: Workers) -> Found:
     name, description, engine = engine_for(settings)
     surveyed = survey(movie, settings)
     if settings.refine:
@@ -36,7 +60,7 @@ def track_movie(movie: Movie, settings: TrackingSettings, workers: Workers) -> T
         columns = _columns(spots, successor) | {"snr": snr}
     warnings = movie.warnings + _camera_warnings(surveyed, settings)
     summary = MovieSummary(movie.n_frames, surveyed.picture)
-    return Tracks(_table(columns), "px", movie.calibration, warnings, chosen, summary)
+    return Found(columns, movie.calibration, warnings, chosen, summary)
 
 
 def _refined(
@@ -59,13 +83,6 @@ def _refined(
 
 def _columns(spots: Spots, successor: Ints) -> Columns:
     return {**vars(spots), "track_id": track_ids(successor)}
-
-
-def _table(columns: Columns) -> Any:
-    import pandas as pd  # late, so that a command can load it while the frames are filtered
-
-    order = np.argsort(columns["track_id"], kind="stable")
-    return pd.DataFrame({name: column[order] for name, column in columns.items()})
 
 
 def _camera_warnings(surveyed: Survey, settings: TrackingSettings) -> tuple[str, ...]:
