@@ -205,7 +205,8 @@ def _over_replicates(cells: Units, replicates: Labels) -> Contrast:
     within, df_within = cells.scatter()
     if np.trace(within) < NO_VARIANCE:  # one cell a dish
         return _over_units(dishes)
-    rank = min(effective_rank(within), effective_rank(within + between))
+    # Replicates that differ in just two classes are worth one variance, however cells scatter.
+    rank = min(effective_rank(within), effective_rank(between))
     inflation = max(np.trace(between) / np.trace(within), 1)
     joint_df = rank * df_between
     if dishes.are_paired and len(within) > 1:

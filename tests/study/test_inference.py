@@ -43,3 +43,17 @@ def test_a_shared_day_cancels_even_with_unequal_numbers_of_cells():
 def test_holm_as_worked_by_hand():
     adjusted = holm(np.array([0.04, np.nan, 0.01, 0.03, 0.6]))
     assert adjusted == pytest.approx([0.09, np.nan, 0.04, 0.09, 0.6], nan_ok=True)
+
+
+def test_replicates_that_differ_in_two_classes_only_count_as_one_variance():
+    """Counting the cells' five would find over 7% false effects where dishes vary like this."""
+    rng, days = np.random.default_rng(4), np.repeat(list("abc"), 4)
+
+    def sample(tilts):
+        scatter = rng.normal(0, 0.04, (3, 4, 5))
+        dishes = 0.2 + np.multiply.outer(tilts, [1, -1, 0, 0, 0])[:, None]
+        values = dishes + scatter - scatter.mean(axis=1, keepdims=True)
+        return Sample.of(values.reshape(12, 5), np.full(12, 100.0), days)
+
+    contrast = difference(sample([0, 0, 0]), sample([0.05, -0.04, 0.01]))
+    assert contrast.joint_df[0] == pytest.approx(1)
