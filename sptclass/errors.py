@@ -3,6 +3,11 @@
 from os import PathLike
 
 
+def is_interruption(error: BaseException) -> bool:
+    """Ctrl-C while a library loads can come out as another error."""
+    return any(isinstance(one, KeyboardInterrupt) for one in (error, error.__cause__))
+
+
 class SptclassError(Exception):
     """A failure that the user can mend, shown without a traceback."""
 

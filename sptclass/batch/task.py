@@ -15,7 +15,7 @@ from sptclass.batch.stamps import Stamps, checksums
 from sptclass.batch.stored_tracks import TRACKS_FILE, load_tracks, save_tracks
 from sptclass.children import Helper
 from sptclass.data import Progress, Tracks, no_progress
-from sptclass.errors import SptclassError
+from sptclass.errors import SptclassError, is_interruption
 from sptclass.io import Field
 from sptclass.report.files import write_report, write_tables
 from sptclass.report.palette import CLASS_COLOURS
@@ -66,6 +66,8 @@ def perform(task: Task, progress: Progress = no_progress, tracker: Helper | None
     except MemoryError:
         return failure(task, "There is not enough memory for it. Try fewer --jobs, or crop it.")
     except Exception as error:
+        if is_interruption(error):
+            raise
         fault = f"{type(error).__name__}: {error}"
         return failure(task, f"A fault in sptclass stopped it ({fault}). Please report this.")
 

@@ -14,7 +14,7 @@ from sptclass import __version__
 from sptclass.children import tune_interpreter
 from sptclass.cli import display, fiji, preview, run, simulate, train, validate
 from sptclass.cli.options import apply_settings_file
-from sptclass.errors import SettingsError, SptclassError
+from sptclass.errors import SettingsError, SptclassError, is_interruption
 from sptclass.settings import option_name
 
 FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
@@ -47,7 +47,9 @@ def execute(arguments: Sequence[str]) -> int:
     except SptclassError as error:
         display.error(str(error))
         return FAILED
-    except KeyboardInterrupt:
+    except BaseException as error:
+        if not is_interruption(error):
+            raise
         display.say("Stopped.")
         if arguments[0] == "run":
             display.say("Finished results are kept: the same command goes on from here.")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import psutil
+import pytest
 import tifffile
 
 from sptclass.batch import alongside
@@ -40,9 +41,12 @@ def test_its_crash_gets_one_message_and_no_result(command, monkeypatch):
     assert not list(RESULTS.rglob("spots.csv"))
 
 
-def test_it_ends_when_the_command_is_interrupted(command, monkeypatch):
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_it_ends_when_the_command_is_interrupted(command, monkeypatch, is_wrapped):
     def interrupt(_):
         assert trackers()
+        if is_wrapped:  # as Python does with an interrupt that comes while it makes a class
+            raise RuntimeError from KeyboardInterrupt()
         raise KeyboardInterrupt
 
     monkeypatch.setattr(alongside, "import_module", interrupt)
