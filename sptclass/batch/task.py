@@ -1,17 +1,16 @@
 """The work on one field of view, wherever it runs: here, in a worker or on a cluster."""
 
-import threading
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from sptclass.analysis import classify_field, track_field
 from sptclass.batch.alongside import track_alongside
+from sptclass.batch.checksums import PendingChecksums, checksums
 from sptclass.batch.folder import fresh_folder, writing
 from sptclass.batch.manifest import Manifest, seal
 from sptclass.batch.results import HeldResult
-from sptclass.batch.stamps import Stamps, checksums
+from sptclass.batch.stamps import Stamps
 from sptclass.batch.stored_tracks import TRACKS_FILE, load_tracks, save_tracks
 from sptclass.children import Helper
 from sptclass.data import Progress, Tracks, no_progress
@@ -23,7 +22,7 @@ from sptclass.results import Cell
 from sptclass.settings import Settings, TrackingSettings
 from sptclass.study.record import CellRecord, record_cell
 
-_BUSY_CORES = 2  # tracking keeps at least so many busy
+_BUSY_CORES = 2  # that tracking fills
 
 
 @dataclass(frozen=True)
@@ -77,8 +76,9 @@ def failure(task: Task, text: str) -> Outcome:
 
 
 def _analyse(task: Task, progress: Progress, tracker: Helper | None) -> Outcome:
-    sums = _Checksums(task)
-    if task.threads > _BUSY_CORES:  # else it has its turn when tracking leaves a core idle
+    known = task.earlier.about["checksums"] if task.has_same_files else None
+    sums = PendingChecksums(task.field.files, known)
+    if task.threads > _BUSY_CORES:  # else they wait until a core falls idle
         sums.start()
     tracks = _kept_tracks(task, sums) or _track(task, progress, tracker, sums)
     sums.start()
@@ -93,7 +93,9 @@ def _analyse(task: Task, progress: Progress, tracker: Helper | None) -> Outcome:
     return Outcome(staged)
 
 
-def _track(task: Task, progress: Progress, tracker: Helper | None, sums: "_Checksums") -> Tracks:
+def _track(
+    task: Task, progress: Progress, tracker: Helper | None, sums: PendingChecksums
+) -> Tracks:
     # TrackMate stays with this process, whose Fiji is running already.
     if tracker and task.field.is_movie and task.engine.engine == "builtin":
         return track_alongside(tracker, task.field, task.engine, task.threads, progress, sums.start)
@@ -101,37 +103,13 @@ def _track(task: Task, progress: Progress, tracker: Helper | None, sums: "_Check
     return track_field(task.field, settings, progress, task.threads)
 
 
-class _Checksums:
-    """Those of a task's input, found beside the other work."""
-
-    def __init__(self, task: Task) -> None:
-        self._task, self._found = task, Future[dict[str, str]]()
-        # A daemon, so that neither a refusal nor Ctrl-C waits for a huge file to be read.
-        self._thread = threading.Thread(target=self._find, daemon=True)
-
-    def start(self) -> None:
-        if self._thread.ident is None:
-            self._thread.start()
-
-    def result(self) -> dict[str, str]:
-        self.start()
-        return self._found.result()
-
-    def _find(self) -> None:
-        try:
-            known = self._task.has_same_files and self._task.earlier.about["checksums"]
-            self._found.set_result(known or checksums(self._task.field.files))
-        except Exception as error:
-            self._found.set_exception(error)
-
-
-def _kept_tracks(task: Task, sums: _Checksums) -> Tracks | None:
+def _kept_tracks(task: Task, sums: PendingChecksums) -> Tracks | None:
     if task.folder and task.may_keep_tracks and sums.result() == task.earlier.about["checksums"]:
         return load_tracks(task.folder / TRACKS_FILE)
     return None
 
 
-def _records(task: Task, cells: Sequence[Cell], sums: _Checksums) -> list[CellRecord]:
+def _records(task: Task, cells: Sequence[Cell], sums: PendingChecksums) -> list[CellRecord]:
     records = [record_cell(cell) for cell in cells]
     all_sums = sums.result() | checksums([task.roi_file] if task.roi_file else [])
     return [replace(record, checksums=all_sums, colours=CLASS_COLOURS) for record in records]
@@ -145,7 +123,7 @@ def _held(cells: Sequence[Cell], records: Sequence[CellRecord]) -> dict[str, Hel
 
 
 def _write_cells(
-    task: Task, staged: Path, cells: Sequence[Cell], sums: _Checksums, progress: Progress
+    task: Task, staged: Path, cells: Sequence[Cell], sums: PendingChecksums, progress: Progress
 ) -> None:
     """The tables come first, as they need not wait for the checksums."""
     for n_written, cell in enumerate(cells):

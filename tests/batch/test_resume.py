@@ -176,3 +176,18 @@ def test_a_run_may_die_at_any_step_of_replacing_results(tmp_path, monkeypatch, h
         assert publish(staged("newer"), cell) == []
         assert Manifest.read(cell).is_current(cell, "newer")
         assert (cell / "notes.txt").exists() == has_notes
+
+
+def test_a_movie_that_changes_while_it_is_analysed_gives_no_result(tmp_path, monkeypatch):
+    """Else the old tracks would be kept under the new file's checksum."""
+    movie, track_field = shutil.copy(SAMPLES / "movie.tif", tmp_path / "m.tif"), task.track_field
+
+    def track_and_overwrite(*arguments):
+        tracks = track_field(*arguments)
+        movie.write_bytes(movie.read_bytes() + b"\0")
+        return tracks
+
+    monkeypatch.setattr(task, "track_field", track_and_overwrite)
+    study, _ = run(movie, tmp_path / "out", BUILTIN)
+    assert "changed while it was being analysed" in study.failures["m"]
+    assert not (tmp_path / "out/m").exists()
