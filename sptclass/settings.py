@@ -17,6 +17,7 @@ import tomli_w
 from sptclass.errors import SettingsError
 
 FORMAT_VERSION = 1
+NO_ROIS, SHIPPED_MODELS = "none", ("default", "paper")  # words where a path may stand
 SPOT_SIZE_PX = 3.0
 SHORTEST_SEGMENT, LONGEST_SEGMENT = 20, 1000
 
@@ -93,6 +94,7 @@ class InputSettings:
         check_range(self, "z_slice", 1, math.inf, whole=True)
         _check_choice(self, "unit", None, "px", "um", "nm")
         _check_text(self, "columns", "rois")
+        _fold_case(self, "rois", NO_ROIS)
 
 
 @dataclass(frozen=True)
@@ -159,7 +161,7 @@ class MotionSettings:
         _check_choice(self, "drift", True, False)
         _check_choice(self, "along_track", True, False)
         _check_text(self, "model")
-        _fold_case(self, "model", "default", "paper")
+        _fold_case(self, "model", *SHIPPED_MODELS)
 
     @property
     def fewest_points(self) -> int:

@@ -18,7 +18,7 @@ from sptclass.children import Helper
 from sptclass.classifier.model import model_identity
 from sptclass.errors import InputError
 from sptclass.report.files import STUDY_FILES, write_study
-from sptclass.settings import BatchSettings, Settings
+from sptclass.settings import NO_ROIS, SHIPPED_MODELS, BatchSettings, Settings
 from sptclass.study.members import Member
 from sptclass.study.summary import Study
 
@@ -69,9 +69,9 @@ def compare_results(output: Path, sheet: Path | None = None, listener: Listener 
 
 def _with_absolute_paths(settings: Settings) -> Settings:
     """So that workers elsewhere, and whoever reuses the saved settings, find the same files."""
-    if settings.input.rois and settings.input.rois.lower() != "none":
+    if settings.input.rois and settings.input.rois != NO_ROIS:
         settings = settings.with_options(rois=absolute(settings.input.rois))
-    if settings.motion.model not in ("default", "paper"):
+    if settings.motion.model not in SHIPPED_MODELS:
         settings = settings.with_options(model=absolute(settings.motion.model))
     return settings
 

@@ -9,7 +9,7 @@ from sptclass.io.damage import reading
 from sptclass.io.discovery import inputs_among
 from sptclass.io.fields import Field
 from sptclass.io.names import LABEL_ENDING, bare_name, is_hidden
-from sptclass.settings import InputSettings
+from sptclass.settings import NO_ROIS, InputSettings
 
 _PICTURE = r"\.(png|tiff?)"
 # What may follow the movie's name, the most deliberate first.
@@ -21,7 +21,7 @@ def find_roi_file(field: Field, settings: InputSettings) -> Path | None:
     if settings.rois is None:
         with reading(field.path.parent):
             return _beside(field)
-    if settings.rois.lower() == "none":
+    if settings.rois == NO_ROIS:
         return None
     given = Path(settings.rois)
     if given.is_file():
