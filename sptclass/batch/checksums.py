@@ -13,6 +13,7 @@ from sptclass.io.damage import reading
 
 # Large, since each block makes the hashing thread wait for its turn to run Python.
 BLOCK_BYTES = 1 << 22
+_QUICK_BYTES = 1 << 29
 
 
 def checksums(paths: Iterable[Path]) -> dict[str, str]:
@@ -28,6 +29,11 @@ class PendingChecksums:
         self._found = Future[dict[str, str]]()
         # A daemon, so that neither a refusal nor Ctrl-C waits for a huge file to be read.
         self._thread = threading.Thread(target=self._find, daemon=True)
+
+    @property
+    def are_quick(self) -> bool:
+        """Whether they take no longer than classifying and writing usually do."""
+        return sum(state.size for state in self._states.values()) < _QUICK_BYTES
 
     def start(self) -> None:
         if self._thread.ident is None:

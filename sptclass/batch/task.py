@@ -78,7 +78,7 @@ def failure(task: Task, text: str) -> Outcome:
 def _analyse(task: Task, progress: Progress, tracker: Helper | None) -> Outcome:
     known = task.earlier.about["checksums"] if task.has_same_files else None
     sums = PendingChecksums(task.field.files, known)
-    if task.threads > _BUSY_CORES:  # else they wait until a core falls idle
+    if task.threads > _BUSY_CORES or not sums.are_quick:  # else once a core falls idle
         sums.start()
     tracks = _kept_tracks(task, sums) or _track(task, progress, tracker, sums)
     sums.start()
