@@ -35,6 +35,8 @@ def tune_interpreter() -> None:
     gc.set_threshold(200_000)
     # Threads that filter frames need the interpreter only briefly, and should not wait for it.
     sys.setswitchinterval(0.0002)
+    # Once it has freed a block this large, glibc keeps smaller ones for reuse (see mallopt).
+    bytes(31 << 20)
 
 
 class Child:

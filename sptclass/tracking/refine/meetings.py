@@ -12,7 +12,7 @@ from sptclass.arrays import best_of_each
 from sptclass.data import Floats, Ints
 from sptclass.tracking.pairing import near_pairs
 from sptclass.tracking.refine.steps import StepModel
-from sptclass.tracking.spots import NONE
+from sptclass.tracking.spots import NONE, Places
 
 _NEGLIGIBLE_ODDS = -7.0  # all odds here are natural logarithms
 _TOSS_UP_ODDS = 0.5
@@ -28,9 +28,15 @@ class Meetings:
     swap_odds: Floats  # (meetings,)
 
 
-def untangle(model: StepModel, successor: Ints, amplitude: Floats, reach_px: float) -> Ints:
+def neighbours(spots: Places, reach_px: float) -> Ints:
+    """(2, pairs): the spots within reach of each other, in both orders."""
+    a, b, _ = near_pairs(spots, spots, reach_px)
+    return np.array([a[a != b], b[a != b]])
+
+
+def untangle(model: StepModel, successor: Ints, amplitude: Floats, near: Ints) -> Ints:
     """Undo the likely swaps."""
-    meetings = _meetings(model, successor, amplitude, reach_px)
+    meetings = _meetings(model, successor, amplitude, near)
     successor = successor.copy()
     swapped = np.zeros(len(successor), bool)
     likeliest_first = np.argsort(-meetings.swap_odds, kind="stable")
@@ -41,16 +47,16 @@ def untangle(model: StepModel, successor: Ints, amplitude: Floats, reach_px: flo
     return successor
 
 
-def cut_toss_ups(model: StepModel, successor: Ints, amplitude: Floats, reach_px: float) -> Ints:
+def cut_toss_ups(model: StepModel, successor: Ints, amplitude: Floats, near: Ints) -> Ints:
     """End both tracks wherever nothing tells which went where."""
-    meetings = _meetings(model, successor, amplitude, reach_px)
+    meetings = _meetings(model, successor, amplitude, near)
     successor = successor.copy()
     successor[meetings.crux[:, meetings.swap_odds > -_TOSS_UP_ODDS]] = NONE
     return successor
 
 
-def _meetings(model: StepModel, successor: Ints, amplitude: Floats, reach_px: float) -> Meetings:
-    pairs, odds = _possible_swaps(model, successor, reach_px)
+def _meetings(model: StepModel, successor: Ints, amplitude: Floats, near: Ints) -> Meetings:
+    pairs, odds = _possible_swaps(model, successor, near)
     tracks, frames = model.chains.track[pairs], model.spots.frame[pairs[0]]
     is_new = np.ones(len(odds), bool)
     is_new[1:] = np.diff(tracks).any(axis=0) | (np.diff(frames) > _LONGEST_PARTING_FRAMES)
@@ -65,12 +71,10 @@ def _meetings(model: StepModel, successor: Ints, amplitude: Floats, reach_px: fl
     return Meetings(crux, swap_odds)
 
 
-def _possible_swaps(model: StepModel, successor: Ints, reach_px: float) -> tuple[Ints, Floats]:
+def _possible_swaps(model: StepModel, successor: Ints, near: Ints) -> tuple[Ints, Floats]:
     """Pairs of spots that could trade successors, by tracks and then frame, and the odds of it."""
-    linked = np.flatnonzero(successor != NONE)
-    spots, track = model.spots[linked], model.chains.track
-    a, b = (linked[rows] for rows in near_pairs(spots, spots, reach_px)[:2])
-    a, b = a[track[a] < track[b]], b[track[a] < track[b]]
+    track = model.chains.track
+    a, b = near[:, (successor[near] != NONE).all(axis=0) & (track[near[0]] < track[near[1]])]
     odds = model.surprise(a, successor[a]) + model.surprise(b, successor[b])
     odds -= model.surprise(a, successor[b]) + model.surprise(b, successor[a])
     possible = model.allows(a, successor[b]) & model.allows(b, successor[a])

@@ -6,7 +6,7 @@ from sptclass.data import Bools, Floats, Ints
 from sptclass.tracking.link import link_frames
 from sptclass.tracking.parameters import Parameters
 from sptclass.tracking.refine.joins import join_ends
-from sptclass.tracking.refine.meetings import cut_toss_ups, untangle
+from sptclass.tracking.refine.meetings import cut_toss_ups, neighbours, untangle
 from sptclass.tracking.refine.positions import Measured
 from sptclass.tracking.refine.steps import StepModel
 from sptclass.tracking.spots import first_spots
@@ -30,5 +30,6 @@ def mend(
     # A faint spot is believed only as part of a track that the engine saw by itself.
     track = first_spots(successor)
     keep = spots.is_detected | (np.bincount(track, spots.is_detected)[track] >= _FEWEST_DETECTIONS)
-    successor = untangle(model(successor), successor, spots.amplitude, reach_px)
-    return keep, cut_toss_ups(model(successor), successor, spots.amplitude, reach_px)
+    near = neighbours(spots, reach_px)
+    successor = untangle(model(successor), successor, spots.amplitude, near)
+    return keep, cut_toss_ups(model(successor), successor, spots.amplitude, near)
