@@ -5,12 +5,14 @@ when one child crashes.
 """
 
 import gc
+import math
 import os
 import pickle
 import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -82,14 +84,17 @@ class Child:
 class Helper(Child):
     """A child whose messages wait until they are asked for."""
 
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, log: IO[bytes] | None = None) -> None:
         self._messages: SimpleQueue[Any] = SimpleQueue()
-        super().__init__(module, self._messages.put)
+        super().__init__(module, self._messages.put, log)
 
-    def receive(self) -> Any:
-        while True:
+    def receive(self, limit_s: float | None = None) -> Any:
+        """The next message, or None if it has ended. Past the limit, raises TimeoutError."""
+        deadline = time.monotonic() + (math.inf if limit_s is None else limit_s)
+        while (left_s := deadline - time.monotonic()) > 0:
             with suppress(Empty):
-                return self._messages.get(timeout=WAIT_S)
+                return self._messages.get(timeout=min(left_s, WAIT_S))
+        raise TimeoutError
 
 
 class Parent:

@@ -5,10 +5,9 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from sptclass.children import Child
+from sptclass.children import Helper
 from sptclass.errors import FijiError, SptclassError
 from sptclass.fiji import jvm
 from sptclass.fiji.locate import OLDEST_JAVA, Fiji, MavenEndpoint
@@ -35,8 +34,7 @@ class FijiProcess:
     def __init__(self, fiji: Fiji) -> None:
         self.fiji = fiji
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the child)
-        self._replies: SimpleQueue[Reply] = SimpleQueue()
-        self.child = Child("sptclass.fiji.child", self._take, self._log)
+        self.child = Helper("sptclass.fiji.child", self._log)
         limit_s = DOWNLOAD_LIMIT_S if isinstance(fiji, MavenEndpoint) else START_LIMIT_S
         self.java_version = self.call(jvm.start, fiji, limit_s=limit_s)
 
@@ -50,23 +48,23 @@ class FijiProcess:
             if failure is not None:
                 raise self._error(failure) if isinstance(failure, str) else failure
         except BaseException:
-            self.child.end()
+            self.end()
             raise
         return result
 
+    def end(self) -> None:
+        self.child.end()
+        self._log.close()
+
     def _reply(self, limit_s: float | None) -> Reply:
         try:
-            return self._replies.get(timeout=limit_s)
-        except Empty:
+            return self.child.receive(limit_s) or (None, f"Java stopped: {self._last_words()}")
+        except TimeoutError:
             return None, f"no answer in {limit_s:g} s"
 
-    def _take(self, reply: Reply | None) -> None:
-        self._replies.put(reply or (None, f"Java stopped: {self._last_words()}"))
-
     def _last_words(self) -> str:
-        with self._log:
-            self._log.seek(0)
-            return " ".join(self._log.read().decode(errors="replace").split())[-300:]
+        self._log.seek(0)
+        return " ".join(self._log.read().decode(errors="replace").split())[-300:]
 
     def _error(self, failure: str) -> FijiError:
         remedy = next(remedy for sign, remedy in _REMEDIES.items() if sign in failure)
@@ -93,4 +91,4 @@ def running(fiji: Fiji) -> Iterator[FijiProcess]:
 def release() -> None:
     """End this process's Fiji, if it has one."""
     if _current is not None:
-        _current.child.end()
+        _current.end()

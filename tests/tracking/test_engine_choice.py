@@ -1,12 +1,16 @@
+import os
 import subprocess
 import sys
+import time
 import zipfile
+from pathlib import Path
 
 import psutil
 import pytest
 
 from sptclass.errors import FijiError
 from sptclass.fiji.locate import MavenEndpoint, bundled_java, named_fiji
+from sptclass.fiji.process import running
 from sptclass.settings import TrackingSettings
 from sptclass.tracking import engines
 
@@ -86,3 +90,12 @@ def test_java_ends_when_its_parent_is_killed(fiji):
     assert children
     _, left = psutil.wait_procs(children, timeout=5)
     assert all(child.status() == psutil.STATUS_ZOMBIE for child in left)
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"), [(time.sleep, "no answer in 3 s"), (os._exit, "Java stopped")]
+)
+def test_a_fiji_that_hangs_or_dies_is_ended_with_its_cause(fiji, function, cause):
+    with running(Path(fiji)) as process, pytest.raises(FijiError, match=cause):
+        process.call(function, 60, limit_s=3)
+    assert not process.child.is_running
