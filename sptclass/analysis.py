@@ -13,7 +13,7 @@ from sptclass import io
 from sptclass.data import UNLINKED, Chosen, Floats, Ints, Movie, Progress, Roi, Tracks, no_progress
 from sptclass.errors import InputError
 from sptclass.results import Cell, Classification, FilterCount
-from sptclass.settings import SHORTEST_SEGMENT, Settings
+from sptclass.settings import SHORTEST_SEGMENT, Settings, TrackingSettings
 from sptclass.tracking.blocks import Workers
 from sptclass.tracking.drift import measure_drift, without_drift
 from sptclass.tracking.pipeline import track_movie
@@ -45,12 +45,12 @@ class _Field:
 
 
 def track_field(
-    field: io.Field, settings: Settings, progress: Progress = no_progress, threads: int = 1
+    field: io.Field, settings: TrackingSettings, progress: Progress = no_progress, threads: int = 1
 ) -> Tracks:
     """The tracks of a movie, or those that a track file holds."""
     with field.open() as content:
         if isinstance(content, Movie):
-            return track_movie(content, settings.tracking, Workers(threads, progress))
+            return track_movie(content, settings, Workers(threads, progress))
         return content
 
 

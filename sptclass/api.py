@@ -66,7 +66,8 @@ def track(
     chosen = _settings(settings, options)
     threads = BatchSettings(jobs=jobs).jobs or available_cores()
     if isinstance(movie, str | os.PathLike):
-        tracks = analysis.track_field(_only_field(Path(movie), chosen), chosen, threads=threads)
+        field = _only_field(Path(movie), chosen)
+        tracks = analysis.track_field(field, chosen.tracking, threads=threads)
     else:
         frames = io.movie_from_array(np.asarray(movie), chosen.input)
         tracks = track_movie(frames, chosen.tracking, Workers(threads))

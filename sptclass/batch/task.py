@@ -84,7 +84,7 @@ def _analyse(task: Task, progress: Progress, tracker: Helper | None) -> Outcome:
     sums.start()
     cells = classify_field(task.field, tracks, task.roi_file, task.settings, progress)
     if task.staging is None:
-        return Outcome(held=_held(cells, _records(task, cells, sums)))
+        return Outcome(held=_held(cells, _records(task, cells, sums.result())))
     with writing(task.folder or task.staging):
         staged = fresh_folder(task.staging)
         if task.field.is_movie:  # a track file is as quick to read again
@@ -99,8 +99,7 @@ def _track(
     # TrackMate stays with this process, whose Fiji is running already.
     if tracker and task.field.is_movie and task.engine.engine == "builtin":
         return track_alongside(tracker, task.field, task.engine, task.threads, progress, sums.start)
-    settings = replace(task.settings, tracking=task.engine)
-    return track_field(task.field, settings, progress, task.threads)
+    return track_field(task.field, task.engine, progress, task.threads)
 
 
 def _kept_tracks(task: Task, sums: PendingChecksums) -> Tracks | None:
@@ -109,10 +108,9 @@ def _kept_tracks(task: Task, sums: PendingChecksums) -> Tracks | None:
     return None
 
 
-def _records(task: Task, cells: Sequence[Cell], sums: PendingChecksums) -> list[CellRecord]:
-    records = [record_cell(cell) for cell in cells]
-    all_sums = sums.result() | checksums([task.roi_file] if task.roi_file else [])
-    return [replace(record, checksums=all_sums, colours=CLASS_COLOURS) for record in records]
+def _records(task: Task, cells: Sequence[Cell], input_sums: dict[str, str]) -> list[CellRecord]:
+    sums = input_sums | checksums([task.roi_file] if task.roi_file else [])
+    return [replace(record_cell(cell), checksums=sums, colours=CLASS_COLOURS) for cell in cells]
 
 
 def _held(cells: Sequence[Cell], records: Sequence[CellRecord]) -> dict[str, HeldResult]:
@@ -129,10 +127,11 @@ def _write_cells(
     for n_written, cell in enumerate(cells):
         progress("Writing", n_written, len(cells))
         write_tables(staged / cell.name, cell)
-    for cell, record in zip(cells, _records(task, cells, sums), strict=True):
+    input_sums = sums.result()
+    for cell, record in zip(cells, _records(task, cells, input_sums), strict=True):
         write_report(staged / cell.name, cell_name(task.name, cell.name), cell, record)
     about = {"source": str(task.field.path), "cells": [cell.name for cell in cells]}
-    inputs = {"stamps": asdict(task.stamps), "checksums": sums.result()}
+    inputs = {"stamps": asdict(task.stamps), "checksums": input_sums}
     seal(staged, task.stamps.result, about | inputs)
 
 

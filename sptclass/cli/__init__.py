@@ -61,5 +61,4 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = execute(sys.argv[1:])
     gc.freeze()  # spares the collector a last pass over every loaded library
-
     sys.exit(status)
